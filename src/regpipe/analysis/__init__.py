@@ -1,0 +1,1 @@
+"""The stages of an analysis, for the workflow and for notebooks alike."""

@@ -1,0 +1,45 @@
+"""The identity of cases: their position among the data rows, and their ID where the study names one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from regpipe.data import arrays
+
+
+@dataclass(frozen=True)
+class Cases:
+    rows: np.ndarray  # positions in the file's data, from 0
+    ids: pa.Array | None = None  # of every row of the file
+    repeated: frozenset[str] = frozenset()
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def take(self, chosen: np.ndarray) -> "Cases":
+        return Cases(self.rows[chosen], self.ids, self.repeated)
+
+    def row(self, case: int) -> int:
+        return int(self.rows[case]) + 1
+
+    def name(self, case: int) -> str:
+        if self.ids is None:
+            return str(self.row(case))
+        own = self.ids[self.row(case) - 1].as_py()
+        if not own:
+            return f"row {self.row(case)}"
+        return f"{own} (row {self.row(case)})" if own in self.repeated else own
+
+    def mention(self, case: int) -> str:
+        """For messages."""
+        name, row = self.name(case), f"row {self.row(case)}"
+        return f"data {row}" if self.ids is None or name == row else f"case {name.removesuffix(f' ({row})')} (data {row})"
+
+
+def with_repeats(cases: Cases) -> Cases:
+    if cases.ids is None:
+        return cases
+    codes, distinct = arrays.encode(arrays.take(cases.ids, cases.rows))
+    twice = np.flatnonzero(np.bincount(codes, minlength=len(distinct))[: len(distinct)] > 1)
+    return Cases(cases.rows, cases.ids, frozenset(filter(None, arrays.take(distinct, twice).to_pylist())))

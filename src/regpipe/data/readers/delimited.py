@@ -1,0 +1,182 @@
+"""CSV and TSV. Python's csv module examines the first rows and explains faults; pyarrow reads the body."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import chardet
+import pyarrow as pa
+import pyarrow.csv as arrow_csv
+
+from regpipe import limits
+from regpipe.data import arrays
+from regpipe.data.readers.layout import ROWS_EXAMINED, Layout, find_layout
+from regpipe.data.readers.size import check_size
+from regpipe.data.records import Reading
+from regpipe.data.table import Metadata, RawColumn, RawTable
+from regpipe.errors import StudyError, refusal
+from regpipe.names import quote
+from regpipe.study.schema import FileOptions
+
+# Survey files hold too little text to tell the single-byte encodings apart, so the others must be stated.
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+_DELIMITERS = "\t;|,"  # in order of preference, as commas also occur inside numbers
+_NAMED_DELIMITERS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+
+csv.field_size_limit(2**31 - 1)
+
+
+class _Records:
+    """The rows of a text that are not blank lines, with the line on which each starts."""
+
+    def __init__(self, text: str, delimiter: str, *, strict: bool = False) -> None:
+        self.end = 0  # of the row last given, in characters
+        self.next_line = 1
+        self._reader = csv.reader(self._lines(text), delimiter=delimiter, skipinitialspace=True, strict=strict)
+
+    def _lines(self, text: str) -> Iterator[str]:
+        for line in _LINE.finditer(text):
+            self.end = line.end()
+            yield line[0]
+
+    def __iter__(self) -> Iterator[tuple[int, list[str]]]:
+        for row in self._reader:
+            line, self.next_line = self.next_line, self._reader.line_num + 1
+            if len(row) > 1 or "".join(row).strip():
+                yield line, row
+
+
+def read(file: Path, options: FileOptions, _codebook: Path | None) -> RawTable:
+    text, encoding = _decode(file, options.encoding)
+    stated = re.match(r'"?sep=(.)"?(?=\n)', text)
+    if stated:
+        text = text[stated.end() :]
+    delimiter = _delimiter(text, options.delimiter or (stated[1] if stated else None))
+    records = _Records(text, delimiter)
+    head = [(line, row, records.end) for line, row in islice(records, ROWS_EXAMINED + (options.header_row or 0))]
+    lines, rows = [line for line, _, _ in head], [row for _, row, _ in head]
+    header = None if options.header_row is None else sum(line < options.header_row for line in lines)
+    layout = find_layout(rows, header)
+    start = head[layout.first_data_row - 1][2]
+    names, metadata = _fitted_to_body(layout, rows[layout.first_data_row :], text[start : start + 1])
+    check_size(file.name, 0, len(names), limits.DATA_CELLS)
+    body = _Body(file.name, text, start, delimiter, len(names)).parse()
+    columns = [RawColumn(name, None, cells, about) for name, cells, about in zip(names, body, metadata, strict=True)]
+    kind = "TSV" if delimiter == "\t" else "CSV"
+    reading = Reading(kind, encoding, delimiter, header_row=lines[layout.header], export=layout.export)
+    return RawTable(columns, len(body[0]), reading)
+
+
+def _decode(file: Path, stated: str | None) -> tuple[str, str]:
+    data = file.read_bytes()
+    encoding = stated or chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)["encoding"]
+    try:
+        text = data.decode(encoding or "utf-8")
+    except (UnicodeError, LookupError):
+        raise refusal(
+            f"{quote(file.name)} is not {encoding or 'plain'} text. If it is a workbook, give it its true extension. "
+            "Otherwise save it as CSV UTF-8, or name its encoding under data, as in encoding: windows-1251"
+        ) from None
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.removeprefix("\ufeff").removesuffix("\x1a"), encoding or "utf-8"
+
+
+def _delimiter(text: str, stated: str | None) -> str:
+    if stated is not None:
+        delimiter = _NAMED_DELIMITERS.get(stated.lower(), stated)
+        if len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\n\r\0':
+            raise refusal('delimiter must be one character, such as ";", or the word tab.', "data", "delimiter")
+        return delimiter
+
+    def evenness(delimiter: str) -> float:
+        widths = [len(row) for _, row in islice(_Records(text[:2_000_000], delimiter), ROWS_EXAMINED)]
+        width, count = Counter(widths).most_common(1)[0] if widths else (1, 0)
+        return count / len(widths) if width > 1 else 0
+
+    best = max(_DELIMITERS, key=evenness)
+    return best if evenness(best) else " " if evenness(" ") > 0.9 else ","
+
+
+def _fitted_to_body(layout: Layout, body: list[list[str]], first_character: str) -> tuple[list[str], list[Metadata]]:
+    """Allows for a separator that ends only the header or only the rows, and for R's quoted row names."""
+    names, metadata = layout.names, layout.metadata
+    widths = {len(row) for row in body if any(row)}
+    width = widths.pop() if len(widths) == 1 else len(names)
+    if width < len(names) and not any(names[width:]):
+        return names[:width], metadata[:width]
+    if width == len(names) + 1 and not any(row[-1] for row in body):
+        return [*names, ""], [*metadata, Metadata()]
+    if width == len(names) + 1 and first_character == '"' and all(row[0].isdigit() for row in body):
+        return ["", *names], [Metadata(), *metadata]
+    return names, metadata
+
+
+class _Body:
+    def __init__(self, name: str, text: str, start: int, delimiter: str, width: int) -> None:
+        self.name, self.delimiter, self.width = name, delimiter, width
+        self.lines_above = text.count("\n", 0, start)
+        self.text = text[start:]
+
+    def parse(self) -> list[pa.Array]:
+        if not self.text or self.text.isspace():
+            return [arrays.from_texts([])] * self.width
+        has_quotes = '"' in self.text
+        padded = f'{self.delimiter} "' in self.text if has_quotes else False
+        try:
+            table = self._with_arrow(self._rewritten() if padded or self.delimiter == " " else self.text, has_quotes)
+        except pa.ArrowInvalid:
+            table = self._with_arrow(self._rewritten(), has_quotes)
+        # An unclosed quote swallows the lines after it without any error from pyarrow.
+        if has_quotes and table.num_rows < self.text.rstrip().count("\n") + 1:
+            for _ in self._checked_rows():
+                pass
+        return [column.combine_chunks() for column in table.columns]
+
+    def _with_arrow(self, text: str, has_quotes: bool) -> pa.Table:
+        names = [str(i) for i in range(self.width)]
+        return arrow_csv.read_csv(
+            pa.py_buffer(text.encode()),
+            arrow_csv.ReadOptions(column_names=names, block_size=max(2**22, 4096 * self.width)),
+            arrow_csv.ParseOptions(delimiter=self.delimiter, newlines_in_values=has_quotes),
+            arrow_csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()),
+                null_values=["", " "],
+                strings_can_be_null=True,
+                check_utf8=False,
+            ),
+        )
+
+    def _rewritten(self) -> str:
+        """The same rows in the strict form that pyarrow needs."""
+        plain = io.StringIO()
+        csv.writer(plain, delimiter=self.delimiter, lineterminator="\n").writerows(self._checked_rows())
+        return plain.getvalue()
+
+    def _checked_rows(self) -> Iterator[list[Any]]:
+        records = _Records(self.text, self.delimiter, strict=True)
+        try:
+            for line, row in records:
+                if len(row) == self.width:
+                    yield row
+                elif any(cell.strip() for cell in row):
+                    raise self._ragged(line, row)
+        except csv.Error:
+            raise refusal(
+                f"Line {self.lines_above + records.next_line} of {quote(self.name)} has a quotation mark that is "
+                "never closed, or text after a closing one. Correct that line."
+            ) from None
+
+    def _ragged(self, line: int, row: list[str]) -> StudyError:
+        return refusal(
+            f"Line {self.lines_above + line} of {quote(self.name)} has {len(row)} "
+            f"field{'s' * (len(row) != 1)} where the header has {self.width}, so its values cannot be trusted. "
+            f"It starts {quote(self.delimiter.join(row)[:40])}. Correct or delete that line. If the header was "
+            "misread, set header_row or delimiter under data."
+        )

@@ -1,0 +1,95 @@
+"""Finding the header among the first rows of a sheet or text file, and the label rows that survey tools add."""
+
+import re
+from dataclasses import dataclass
+
+from regpipe.data.table import Metadata
+from regpipe.errors import refusal
+from regpipe.names import fold, tidy
+
+ROWS_EXAMINED = 60
+_NUMBER_LIKE = re.compile(r"[-+$€£]?[\d.,' ]*\d%?")
+_PLAIN_ANSWER = ("", "response", "open-ended response")
+
+
+@dataclass(frozen=True)
+class Layout:
+    header: int  # positions among the rows given
+    first_data_row: int
+    names: list[str]
+    metadata: list[Metadata]
+    export: str | None = None
+
+
+def find_layout(rows: list[list[str]], stated_header: int | None) -> Layout:
+    rows = [[tidy(cell) for cell in row] for row in rows]
+    if stated_header is not None and stated_header >= len(rows):
+        raise refusal("header_row is past the end of the file.", "data", "header_row")
+    if not any(map(any, rows)):
+        raise refusal("The file has no column names and no data in its first rows.")
+    header = _find_header(rows) if stated_header is None else stated_header
+    names = rows[header]
+    second, third = ([*row, *[""] * len(names)][: len(names)] for row in [*rows, [], []][header + 1 : header + 3])
+    if _is_import_ids(second):
+        return Layout(header, header + 2, names, [Metadata()] * len(names), "Qualtrics")
+    if _is_import_ids(third) or _is_qualtrics_labels(names, second):
+        legacy = names[0] == "V1"
+        metadata = [Metadata(label, aliases=(label,) if legacy else ()) for label in second]
+        return Layout(header, header + 2 + _is_import_ids(third), names, metadata, "Qualtrics")
+    if _is_surveymonkey(names, second):
+        return Layout(header, header + 2, *_surveymonkey_columns(names, second), "SurveyMonkey")
+    return Layout(header, header + 1, names, [Metadata()] * len(names))
+
+
+def _find_header(rows: list[list[str]]) -> int:
+    """The first row of words that spans the table. Titles and export details above it are narrower."""
+    for position, (row, below) in enumerate(zip(rows, rows[1:], strict=False)):
+        if _is_surveymonkey(row, below):
+            return position
+    filled = [{i for i, cell in enumerate(row) if cell} for row in rows]
+    used = set().union(*filled)
+    # The first column may be an unnamed index, and is where a title stands.
+    spans = [len(cells - {min(used)}) if len(used) > 1 else len(cells) for cells in filled]
+    wide = [position for position, span in enumerate(spans) if span > max(spans) / 2]
+    first_with_numbers = next((i for i in wide if any(map(_NUMBER_LIKE.fullmatch, rows[i]))), len(rows))
+    widest_above = max(spans[:first_with_numbers], default=0)
+    if widest_above <= max(spans) / 2 and (widest_above < 2 or spans[first_with_numbers] == max(spans)):
+        return first_with_numbers  # names such as 2019 and 2020
+    return next(position for position, span in enumerate(spans) if span >= 0.75 * widest_above)
+
+
+def _is_import_ids(row: list[str]) -> bool:
+    return any(re.match(r"\{.ImportId.:", cell) for cell in row)
+
+
+def _squeezed(text: str) -> str:
+    return re.sub(r"[ _]", "", fold(text))
+
+
+def _is_qualtrics_labels(names: list[str], second: list[str]) -> bool:
+    if names[0] == "V1" and second[0] == "ResponseID":
+        return True
+    own_columns = {"startdate", "enddate", "responseid", "duration(inseconds)"}
+    return any(_squeezed(name) == _squeezed(label) in own_columns for name, label in zip(names, second, strict=True))
+
+
+def _is_surveymonkey(names: list[str], second: list[str]) -> bool:
+    if not names or not names[0] or not any(second) or second[0]:
+        return False
+    has_numbers = any(map(_NUMBER_LIKE.fullmatch, second))
+    says_response = any(cell in ("Response", "Open-Ended Response") for cell in second)
+    return says_response or (_squeezed(names[0]) == "respondentid" and not has_numbers and not all(names))
+
+
+def _surveymonkey_columns(questions: list[str], options: list[str]) -> tuple[list[str], list[Metadata]]:
+    """A question with several columns is written over its first one only."""
+    names, metadata, question = [], [], ""
+    for own, option in zip(questions, options, strict=True):
+        question = own or question
+        if fold(option) in _PLAIN_ANSWER:
+            names.append(own)
+            metadata.append(Metadata())
+        else:
+            names.append(f"{question} - {option}")
+            metadata.append(Metadata(option, aliases=(option, own) if own else (option,)))
+    return names, metadata

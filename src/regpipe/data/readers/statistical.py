@@ -1,0 +1,60 @@
+"""SPSS, Stata and SAS files, with the labels and missing codes that they declare."""
+
+from pathlib import Path
+from typing import Any
+
+import pyreadstat
+
+from regpipe import limits
+from regpipe.data.readers.size import check_size
+from regpipe.data.records import Reading
+from regpipe.data.table import Metadata, RawTable, cell_text, column_from_cells
+from regpipe.errors import refusal
+from regpipe.names import quote, tidy
+from regpipe.study.schema import FileOptions
+
+_FORMATS: dict[str, tuple[str, Any]] = {
+    ".sav": ("SPSS", pyreadstat.read_sav),
+    ".zsav": ("SPSS", pyreadstat.read_sav),
+    ".por": ("SPSS", pyreadstat.read_por),
+    ".dta": ("Stata", pyreadstat.read_dta),
+    ".sas7bdat": ("SAS", pyreadstat.read_sas7bdat),
+    ".xpt": ("SAS", pyreadstat.read_xport),
+}
+
+
+def read(file: Path, options: FileOptions, codebook: Path | None) -> RawTable:
+    program, reader = _FORMATS[file.suffix.lower()]
+    settings: dict[str, Any] = {"output_format": "dict"}
+    if reader is pyreadstat.read_sav:  # so that the report can say which codes were missing
+        settings["user_missing"] = True
+    if options.encoding and reader is not pyreadstat.read_por:
+        settings["encoding"] = options.encoding
+    try:
+        _, about = reader(file, metadataonly=True, **settings)
+        check_size(file.name, about.number_rows or 0, about.number_columns, limits.PACKAGED_CELLS)
+        try:
+            data, about = reader(file, **settings)
+        except OverflowError:  # a duration or a date outside the calendar, perhaps in a column that nobody uses
+            data, about = reader(file, disable_datetime_conversion=True, **settings)
+        formats = about
+        if codebook and codebook.suffix.lower() == ".sas7bcat":
+            _, formats = pyreadstat.read_sas7bcat(codebook, output_format="dict")
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
+        raise refusal(
+            f"{quote(file.name)} cannot be read as {program} data ({error}). Save it again from {program}, "
+            "or name its encoding under data."
+        ) from None
+    columns = [column_from_cells(name, cells, _metadata(name, about, formats)) for name, cells in data.items()]
+    return RawTable(columns, len(next(iter(data.values()), [])), Reading(program))
+
+
+def _metadata(name: str, about: Any, formats: Any) -> Metadata:
+    labels = formats.value_labels.get(about.variable_to_label.get(name), {})
+    missing = [(span["lo"], span["hi"]) for span in about.missing_ranges.get(name, [])]
+    return Metadata(
+        label=tidy(about.column_names_to_labels.get(name) or ""),
+        value_labels={tidy(cell_text(code)): tidy(label) for code, label in labels.items() if tidy(label)},
+        missing_values=[cell_text(low) for low, high in missing if low == high],
+        missing_ranges=[(low, high) for low, high in missing if low != high],
+    )

@@ -1,0 +1,75 @@
+"""Excel and OpenDocument workbooks."""
+
+import zipfile
+from pathlib import Path
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum
+
+from regpipe import limits
+from regpipe.data.readers.layout import ROWS_EXAMINED, find_layout
+from regpipe.data.readers.size import check_size
+from regpipe.data.records import Reading
+from regpipe.data.table import RawTable, cell_text, column_from_cells
+from regpipe.errors import refusal
+from regpipe.names import listing, matches, quote
+from regpipe.study.schema import FileOptions
+
+
+def read(file: Path, options: FileOptions, _codebook: Path | None) -> RawTable:
+    _check_unpacked_size(file)
+    try:
+        with CalamineWorkbook.from_path(file) as book:
+            names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+            sheet = _chosen_sheet(book, names, options.sheet)
+            check_size(file.name, sheet.height, sheet.width, limits.PACKAGED_CELLS)
+            rows = sheet.to_python()
+    except PasswordError:
+        raise refusal(f"{quote(file.name)} has a password. Save a copy without one.") from None
+    except CalamineError as error:
+        raise refusal(f"{quote(file.name)} cannot be read as a workbook ({error}). Save it again.") from None
+    rows_above = sheet.start[0] if sheet.start else 0
+    header = None if options.header_row is None else max(0, options.header_row - 1 - rows_above)
+    layout = find_layout([list(map(cell_text, row)) for row in rows[: ROWS_EXAMINED + (header or 0)]], header)
+    body = rows[layout.first_data_row :]
+    columns = [
+        column_from_cells(name, [None if row[i] == "" else row[i] for row in body], metadata)
+        for i, (name, metadata) in enumerate(zip(layout.names, layout.metadata, strict=True))
+    ]
+    reading = Reading(
+        "OpenDocument" if file.suffix.lower() == ".ods" else "Excel",
+        sheet=sheet.name,
+        other_sheets=tuple(name for name in names if name != sheet.name),
+        header_row=rows_above + layout.header + 1,
+        export=layout.export,
+    )
+    return RawTable(columns, len(body), reading)
+
+
+def _check_unpacked_size(file: Path) -> None:
+    if zipfile.is_zipfile(file):
+        try:
+            with zipfile.ZipFile(file) as packed:
+                size = sum(member.file_size for member in packed.infolist())
+        except zipfile.BadZipFile:
+            return  # an .xls may hold a ZIP inside it; a damaged workbook is refused when opened
+        if size > limits.WORKBOOK_UNPACKED_BYTES:
+            most = limits.WORKBOOK_UNPACKED_BYTES
+            raise refusal(f"{quote(file.name)} unpacks to more than the limit of {most:,} bytes. Save it as CSV.")
+
+
+def _chosen_sheet(book: CalamineWorkbook, names: list[str], stated: str | None) -> CalamineSheet:
+    choices = listing([quote(name) for name in names], 20)
+    if stated is not None:
+        found = matches(stated, names) or [name for i, name in enumerate(names, 1) if str(i) == stated]
+        if not found:
+            raise refusal(f"The workbook has no sheet {quote(stated)}. It has {choices}.", "data", "sheet")
+        return book.get_sheet_by_name(found[0])
+    sheets = [book.get_sheet_by_name(name) for name in names]
+    filled = [sheet for sheet in sheets if sheet.height]
+    # A sheet of notes is a column or a few lines. Between two tables, only the user can choose.
+    tables = [sheet for sheet in filled if sheet.width > 1 and sheet.height > 3] or filled
+    if not tables:
+        raise refusal("Every sheet of the workbook is empty.")
+    if len(tables) > 1:
+        raise refusal(f"The workbook has the sheets {choices}. Name one under data, as in sheet: {tables[0].name}")
+    return tables[0]

@@ -1,0 +1,82 @@
+"""What was done to the data, kept so that the report can say it."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Reading:
+    format: str
+    encoding: str | None = None
+    delimiter: str | None = None
+    sheet: str | None = None
+    other_sheets: tuple[str, ...] = ()
+    header_row: int | None = None
+    export: str | None = None  # the survey tool whose extra header rows became labels
+    empty_rows: int = 0
+    decimal: str | None = None  # as the study file states it
+    decimals_seen: tuple[str, ...] = ()  # marks that can only be decimal marks somewhere in the file
+    file: str = ""
+    rows: int = 0
+    columns: int = 0
+
+
+@dataclass(frozen=True)
+class Exclusion:
+    reason: str
+    rule: str | None  # None for a weight of zero
+    count: int
+    unmatched: tuple[str, ...] = ()  # values in the rule that no row has
+
+
+@dataclass
+class Changes:
+    """The cells of one column that were not taken as they stood."""
+
+    missing_codes: dict[str, int] = field(default_factory=dict)
+    replaced: int = 0
+    recode: dict[str, str | None] = field(default_factory=dict)
+    out_of_range: int = 0
+    merged: dict[str, list[str]] = field(default_factory=dict)
+    number_style: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Item:
+    name: str
+    owner: str  # the scale that states its range and recoding
+    range: tuple[float, float]
+    reversed: bool
+
+
+@dataclass(frozen=True)
+class ScaleKey:
+    items: tuple[Item, ...]
+    subscales: tuple[str, ...]
+    score: str
+    multiply: float
+    min_items: int
+
+
+@dataclass(frozen=True)
+class Measure:
+    """How a variable is named and made."""
+
+    label: str
+    description: str = ""  # a question or header too long to stand in a sentence
+    scale: ScaleKey | None = None
+    levels: tuple[str, ...] = ()
+    reference: str | None = None
+    coding: str = "indicator"
+    empty_levels: tuple[str, ...] = ()
+    lost_reference: str | None = None
+
+
+@dataclass(frozen=True)
+class Accounts:
+    read: int
+    excluded: int
+    incomplete: int
+    analysed: int
+    exclusions: tuple[Exclusion, ...]
+    cases: int  # more than the analysed rows under frequency weights
+    repeated_ids: tuple[str, ...] = ()

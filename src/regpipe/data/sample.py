@@ -1,0 +1,64 @@
+"""The cases that a model analyses: scored, and complete on everything it uses."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from regpipe.data.cases import Cases
+from regpipe.data.variables import Categorical, Numeric, Variable
+from regpipe.study.schema import WeightKind
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Frequency weights are already repeated rows here, so `weights` holds the other two kinds alone."""
+
+    cases: Cases
+    variables: dict[str, Variable]
+    weight_kind: WeightKind | None = None
+    weights: np.ndarray | None = None
+    clusters: np.ndarray | None = None  # from 0, without gaps
+    cluster_names: tuple[str, ...] = ()  # where there are few
+    order: np.ndarray | None = None
+
+    def __len__(self) -> int:
+        return len(self.cases)
+
+    @property
+    def cluster_count(self) -> int:
+        return 0 if self.clusters is None else int(self.clusters.max(initial=-1)) + 1
+
+    def numbers(self, name: str) -> np.ndarray:
+        variable = self.variables[name]
+        assert isinstance(variable, Numeric)
+        return variable.values
+
+    def categorical(self, name: str) -> Categorical | None:
+        variable = self.variables[name]
+        return variable if isinstance(variable, Categorical) else None
+
+    def take(self, chosen: np.ndarray) -> "Sample":
+        """Keeps the levels, so that a design keeps its columns."""
+        clusters, names = None, tuple[str, ...]()
+        if self.clusters is not None:
+            kept, first, codes = np.unique(self.clusters[chosen], return_index=True, return_inverse=True)
+            by_appearance = np.argsort(first)
+            clusters = np.argsort(by_appearance)[codes]
+            if kept.max(initial=0) < len(self.cluster_names):
+                names = tuple(self.cluster_names[code] for code in kept[by_appearance])
+        return Sample(
+            self.cases.take(chosen),
+            {name: variable.take(chosen) for name, variable in self.variables.items()},
+            self.weight_kind,
+            None if self.weights is None else self.weights[chosen],
+            clusters,
+            names,
+            None if self.order is None else self.order[chosen],
+        )
+
+    def without_empty_levels(self) -> "Sample":
+        variables = {
+            name: variable.without_empty_levels() if isinstance(variable, Categorical) else variable
+            for name, variable in self.variables.items()
+        }
+        return replace(self, variables=variables)

@@ -1,0 +1,73 @@
+"""A data file as read, before any study has said what its cells mean."""
+
+import datetime
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from regpipe.data import arrays
+from regpipe.data.records import Reading
+from regpipe.names import number_text
+
+
+@dataclass(frozen=True)
+class Metadata:
+    """What a file itself declares about a column."""
+
+    label: str = ""
+    value_labels: dict[str, str] = field(default_factory=dict)
+    missing_values: Sequence[str] = ()
+    missing_ranges: Sequence[tuple[float, float]] = ()
+    decimal: str | None = None
+    aliases: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class RawColumn:
+    """Cells stored as numbers, cells stored as text, or in a workbook some of each."""
+
+    name: str
+    numbers: np.ndarray | None = None
+    texts: pa.Array | None = None
+    metadata: Metadata = field(default_factory=Metadata)
+
+    @property
+    def filled(self) -> np.ndarray:
+        masks = [] if self.texts is None else [arrays.is_present(self.texts)]
+        return np.any(masks if self.numbers is None else [*masks, ~np.isnan(self.numbers)], axis=0)
+
+    def take(self, rows: np.ndarray) -> "RawColumn":
+        numbers = None if self.numbers is None else self.numbers[rows]
+        texts = None if self.texts is None else arrays.take(self.texts, rows)
+        return RawColumn(self.name, numbers, texts, self.metadata)
+
+
+@dataclass(frozen=True)
+class RawTable:
+    columns: list[RawColumn]
+    rows: int
+    reading: Reading
+
+
+def cell_text(cell: Any) -> str:
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    if isinstance(cell, int | float):
+        return number_text(cell) if cell == cell else ""
+    if isinstance(cell, datetime.datetime):
+        return cell.isoformat(" ")
+    return "" if cell is None else str(cell)
+
+
+def column_from_cells(name: str, cells: Sequence[Any], metadata: Metadata) -> RawColumn:
+    """From Python values of any type. Dates become ISO text, and true and false become words."""
+    kinds = set(map(type, cells))
+    if kinds <= {int, float, type(None)}:
+        return RawColumn(name, np.array(cells, float), None, metadata)
+    is_number = [type(cell) in (int, float) for cell in cells]
+    texts = [None if number else cell_text(cell) for cell, number in zip(cells, is_number, strict=True)]
+    numbers = [cell if number else None for cell, number in zip(cells, is_number, strict=True)]
+    return RawColumn(name, np.array(numbers, float) if any(is_number) else None, arrays.from_texts(texts), metadata)

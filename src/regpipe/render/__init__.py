@@ -1,0 +1,1 @@
+"""From the document model to PDF, HTML, DOCX and images."""

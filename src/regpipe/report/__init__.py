@@ -1,0 +1,1 @@
+"""From results to the document model: words, tables and charts."""

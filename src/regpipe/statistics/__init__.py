@@ -1,0 +1,1 @@
+"""Numbers alone: nothing here knows of words or files."""

@@ -1,0 +1,32 @@
+"""The data files that a study names."""
+
+import unicodedata
+from pathlib import Path
+
+from regpipe import limits
+from regpipe.errors import Where, refusal
+from regpipe.names import near_match, quote
+from regpipe.study.schema import Analysis
+
+
+def named_files(study: Analysis) -> dict[Where, str]:
+    paths: dict[Where, str] = {("data", "path"): study.data.path}
+    if study.data.codebook:
+        paths["data", "codebook"] = study.data.codebook
+    for name, model in study.models.items():
+        paths |= {("models", name, key): path for key, path in model.other_files.items()}
+    return paths
+
+
+def data_file(folder: Path, path: str) -> Path:
+    # A study file typed on Windows has backslashes, and macOS may store accents as separate characters.
+    spellings = [path, *(unicodedata.normalize(form, path.replace("\\", "/")) for form in ("NFC", "NFD"))]
+    candidates = [folder / Path(spelling).expanduser() for spelling in spellings]
+    file = next((candidate for candidate in candidates if candidate.is_file()), None)
+    if file is None:
+        beside = candidates[1].parent
+        hint = near_match(candidates[1].name, [other.name for other in beside.iterdir()] if beside.is_dir() else [])
+        raise refusal(f"There is no file {quote(path)}. Paths start from the study folder.{hint}")
+    if file.stat().st_size > limits.DATA_FILE_BYTES:
+        raise refusal(f"{quote(path)} is larger than the limit of {limits.DATA_FILE_BYTES:,} bytes.")
+    return file

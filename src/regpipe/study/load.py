@@ -1,0 +1,139 @@
+"""Reading a study file, with problems put in plain words and on their lines."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from regpipe import limits
+from regpipe.errors import Problem, StudyError, Where, refusal
+from regpipe.names import listing, near_match, quote
+from regpipe.resources import STUDY_FILE
+from regpipe.study import schema
+from regpipe.study.schema import Study
+from regpipe.study.yaml_tree import Tree
+
+_SECTIONS: dict[str, type[schema.Section]] = {
+    "data": schema.DataSpec,
+    "archive": schema.ArchiveSpec,
+    "selection": schema.SelectionSpec,
+    "weights": schema.WeightsSpec,
+    "validation": schema.ValidationSpec,
+    "power": schema.PowerSpec,
+}
+_NAMED_SECTIONS: dict[str, type[schema.Section]] = {
+    "variables": schema.VariableSpec,
+    "scales": schema.ScaleSpec,
+    "models": schema.ModelSpec,
+}
+_EXPECTED = {
+    "float": "a number, with a point for decimals",
+    "int": "a whole number",
+    "bool": "true or false",
+    "string": "one name or line of text (put it in quotes if it holds brackets or a colon)",
+    "list": "a list in brackets, as in [a, b]",
+    "tuple": "a pair in brackets, as in [1, 5]",
+    "dict": "indented lines of the form name: value",
+    "model": "indented lines of the form key: value",
+}
+# Here an empty value is a value: it makes an answer missing.
+_NULL_MEANS_MISSING = ("recode", "replace")
+
+
+@dataclass(frozen=True)
+class StudyFile:
+    folder: Path
+    study: Study
+    lines: dict[Where, int]
+
+
+def load_study(folder: Path) -> StudyFile:
+    tree = read_tree(folder)
+    try:
+        study = validate(tree.data)
+    except StudyError as error:
+        raise with_lines(StudyError(*tree.problems, *error.problems), tree.lines) from None
+    if tree.problems:
+        raise StudyError(*tree.problems)
+    return StudyFile(folder, study, tree.lines)
+
+
+def read_tree(folder: Path) -> Tree:
+    path = folder / STUDY_FILE
+    if not path.is_file():
+        raise refusal("There is no study file here. Start one with: regpipe init --data FILE")
+    if path.stat().st_size > limits.STUDY_FILE_BYTES:
+        raise refusal(f"The study file is larger than the limit of {limits.STUDY_FILE_BYTES:,} bytes.")
+    tree = Tree(path.read_bytes())
+    if not isinstance(tree.data, dict):
+        raise refusal("The study file is empty or has no keys. It needs at least data and models.")
+    return tree
+
+
+def validate(data: dict[str, Any]) -> Study:
+    try:
+        return Study.model_validate(_without_empty_keys(data))
+    except ValidationError as error:
+        raise StudyError(*_problems(error.errors())) from None
+
+
+def with_lines(error: StudyError, lines: dict[Where, int]) -> StudyError:
+    """Gives each problem the line of its nearest key."""
+
+    def line_of(where: Where) -> int | None:
+        return next((lines[where[:n]] for n in range(len(where), 0, -1) if where[:n] in lines), None)
+
+    placed = [replace(problem, line=problem.line or line_of(problem.where)) for problem in error.problems]
+    return StudyError(*sorted(placed, key=lambda problem: problem.line or 0))
+
+
+def _without_empty_keys(data: dict[str, Any], where: Where = ()) -> dict[str, Any]:
+    """A key with nothing after it is as good as absent. A name with nothing after it is left for the schema."""
+    if where and where[-1] in (*_NULL_MEANS_MISSING, "exclude", "blocks", "levels") and len(where) != 2:
+        return data
+    return {
+        key: _without_empty_keys(value, (*where, key)) if isinstance(value, dict) else value
+        for key, value in data.items()
+        if value is not None or where in (("models",), ("scales",))
+    }
+
+
+def _problems(errors: list[ErrorDetails]) -> Iterator[Problem]:
+    for error in errors:
+        where: Where = error["loc"]
+        if where[2:3] == ("predict",):
+            yield Problem("predict takes a list of cases, as in [{age: 40}], or the path of a data file.", where[:3])
+        else:
+            yield Problem(_message(error, where), where)
+
+
+def _message(error: ErrorDetails, where: Where) -> str:
+    kind, path = error["type"], " > ".join(str(key) for key in where if isinstance(key, str))
+    if kind == "extra_forbidden":
+        return _unknown_key(where)
+    if kind == "missing" and isinstance(where[-1], str):
+        return f"{path} is required. Add it."
+    if kind == "value_error":
+        return f"{path}: {error['ctx']['error']}."
+    if where == ("format",):
+        return "format must be 1. A study file of a later format needs a later regpipe."
+    given = f", not {quote(error['input'])}" if isinstance(error["input"], str) else ""
+    if kind == "missing" or (kind == "too_long" and error["ctx"]["field_type"] == "Tuple"):
+        return f"{path} should be {_EXPECTED['tuple']}."
+    if expected := _EXPECTED.get(kind.partition("_")[0]):
+        return f"{path} should be {expected}{given}."
+    return f"{path}{error['msg'][error['msg'].index(' ') :]}{given}."
+
+
+def _unknown_key(where: Where) -> str:
+    key = str(where[-1])
+    if len(where) == 3 and where[0] in _NAMED_SECTIONS:
+        section = _NAMED_SECTIONS[where[0]]
+    else:
+        section = _SECTIONS[str(where[-2])] if len(where) > 1 else Study
+    keys = list(section.model_fields)
+    hint = near_match(key, keys) or f" Check its indentation. The keys here are {listing(keys, 30)}."
+    return f"{quote(key)} is not a key that regpipe knows here.{hint}"

@@ -1,0 +1,254 @@
+"""The keys of a study file. Its JSON Schema is generated from these classes."""
+
+import datetime
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema, model_validator
+
+from regpipe import limits
+
+
+def _as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str | int | float) else value
+
+
+def _lower(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _ascending(bounds: tuple[float, float]) -> tuple[float, float]:
+    if bounds[0] >= bounds[1]:
+        raise ValueError("write the lowest value first, as in [1, 5]")
+    return bounds
+
+
+def _as_levels(value: Any) -> Any:
+    return {level: level for level in value} if isinstance(value, list | tuple) else value
+
+
+OneOrMore = BeforeValidator(_as_list)
+AnyCase = BeforeValidator(_lower)
+# Kept as typed: only the data can tell whether 01 is a number or a word.
+Text = Annotated[str, WithJsonSchema({"type": ["string", "number", "boolean"]})]
+Texts = Annotated[list[Text], OneOrMore, WithJsonSchema({"type": ["array", "string", "number"]})]
+Mapping = dict[Text, Text | None]
+Range = Annotated[tuple[float, float], AfterValidator(_ascending)]
+Probability = Annotated[float, Field(gt=0, lt=1)]
+Levels = Annotated[dict[Text, Text], BeforeValidator(_as_levels), WithJsonSchema({"type": ["array", "object"]})]
+Method = Annotated[Literal["backward", "forward", "stepwise", "subsets"], AnyCase]
+Format = Annotated[Literal["pdf", "html", "docx"], AnyCase]
+StandardErrors = Literal["classical", "hc1", "hc3", "cluster"]
+WeightKind = Literal["precision", "frequency", "sampling"]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False, defer_build=True
+    )
+
+
+class FileOptions(Section):
+    sheet: Text | None = Field(None, description="The workbook's sheet, by name or by position from 1.")
+    delimiter: str | None = Field(None, description='The character between fields, or "tab".')
+    decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
+    encoding: str | None = Field(None, description="The text encoding, such as windows-1251.")
+    header_row: int | None = Field(None, ge=1, description="The row that holds the column names, from 1.")
+    codebook: str | None = Field(None, description="A file of labels and missing codes, as archives hold.")
+
+
+class DataSpec(FileOptions):
+    path: str = Field(description="The data file, relative to the study folder.")
+    id: Text | None = Field(None, description="The column that names the cases.")
+    missing_codes: Texts = Field([], description="Values that mean no answer, in every column but the id.")
+    out_of_range: Annotated[Literal["refuse", "missing"], AnyCase] = Field(
+        "refuse", description="What becomes of a value outside its declared range."
+    )
+
+
+class VariableSpec(Section):
+    column: Text | None = Field(None, description="The header, where the variable has a shorter name.")
+    label: Text | None = Field(None, description="The name to print in the report.")
+    type: Annotated[Literal["numeric", "categorical"] | None, AnyCase] = None
+    missing_codes: Texts = []
+    replace: Mapping = Field({}, description="Corrections. Other values pass through.")
+    recode: Mapping | None = Field(None, description="A new value for every answer.")
+    range: Range | None = Field(None, description="The lowest and highest possible value.")
+    levels: Levels | None = Field(None, description="The categories in order, or code: label.")
+    reference: Text | None = Field(None, description="The level that the others are compared with.")
+    coding: Annotated[Literal["indicator", "effects"], AnyCase] = "indicator"
+
+    @property
+    def implies_categories(self) -> bool:
+        return self.levels is not None or self.reference is not None or self.coding == "effects"
+
+    @model_validator(mode="after")
+    def _one_type(self) -> Self:
+        if self.type == "numeric" and self.implies_categories:
+            raise ValueError("levels, reference and coding are for categories; remove them, or remove type: numeric")
+        return self
+
+
+class ScaleSpec(Section):
+    label: Text | None = None
+    items: Texts = Field([], description='The columns, or "A1 to A5" in file order.')
+    scales: Texts = Field([], description="Subscales whose keyed items this total pools.")
+    range: Range | None = Field(None, description="The lowest and highest possible answer to an item.")
+    reverse: Texts = Field([], description="Items scored as low + high - answer.")
+    score: Annotated[Literal["sum", "mean"], AnyCase] = "sum"
+    multiply: float = Field(1, gt=0)
+    min_items: int | None = Field(None, ge=1, description="The answers needed for a score. Default: all.")
+    missing_codes: Texts = []
+    recode: Mapping | None = Field(None, description="A number for every answer in words.")
+
+    @model_validator(mode="after")
+    def _items_or_scales(self) -> Self:
+        if bool(self.items) == bool(self.scales):
+            raise ValueError("give either items, or scales for a total of subscales")
+        if self.items and self.range is None:
+            raise ValueError("add range, the lowest and highest possible answer, as in range: [1, 5]")
+        if self.scales and (self.reverse or self.recode or self.missing_codes or self.range):
+            raise ValueError("a total takes range, reverse, recode and missing_codes from its subscales; remove them")
+        return self
+
+
+class SelectionSpec(Section):
+    methods: Annotated[list[Method], OneOrMore] = Field(min_length=1)
+    criterion: Annotated[Literal["aic", "bic", "p"], AnyCase] = "aic"
+    p_enter: Probability = 0.05
+    p_remove: Probability = 0.10
+    always: Texts = Field([], description="Terms that are never removed.")
+    resamples: int = Field(200, ge=0, le=limits.RESAMPLES, description="Resamples in which the search is repeated.")
+
+    @model_validator(mode="after")
+    def _sound(self) -> Self:
+        if self.criterion == "p" and "subsets" in self.methods:
+            raise ValueError("subsets takes criterion: aic or bic")
+        if self.criterion != "p" and {"p_enter", "p_remove"} & self.model_fields_set:
+            raise ValueError("p_enter and p_remove apply only with criterion: p; add that, or remove them")
+        if "stepwise" in self.methods and self.p_enter > self.p_remove:
+            raise ValueError("p_enter must not exceed p_remove, or a term could enter and leave for ever")
+        return self
+
+
+class WeightsSpec(Section):
+    column: Text
+    kind: Annotated[WeightKind, AnyCase]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _kind_is_stated(cls, value: Any) -> Any:
+        if isinstance(value, str) or (isinstance(value, dict) and "kind" not in value):
+            raise ValueError(
+                "state the kind, as in {column: w, kind: sampling}. It is sampling for survey weights, frequency "
+                "for counts of identical cases, or precision for inverse variances; their standard errors differ"
+            )
+        return value
+
+
+class ValidationSpec(Section):
+    folds: int | None = Field(None, ge=2, le=limits.FOLDS)
+    data: str | None = Field(None, description="A second sample, cleaned and scored by the same rules.")
+
+    @model_validator(mode="after")
+    def _not_empty(self) -> Self:
+        if self.folds is None and self.data is None:
+            raise ValueError("give folds, as in {folds: 10}, or the data of a second sample")
+        return self
+
+
+class PowerSpec(Section):
+    f2: float = Field(ge=1e-6, description="The effect, as Cohen's f², for which to find the sample size.")
+
+
+class ModelSpec(Section):
+    outcome: Text | None = None
+    outcomes: Texts = Field([], description="Several outcomes, on one shared sample.")
+    predictors: Texts = []
+    blocks: dict[Text, Texts] = Field({}, description="Named blocks of predictors, entered in order.")
+    center: Texts | None = Field(None, description="What to mean-centre. Default: parts of products and powers.")
+    intercept: bool = True
+    exclude: dict[Text, str] = Field({}, description="reason: rule, for this model alone.")
+    by: Text | None = Field(None, description="Repeats the model within each level of this variable.")
+    selection: SelectionSpec | None = None
+    cluster: Text | None = None
+    order: Text | None = Field(None, description="The sequence of the cases, for serial dependence.")
+    standard_errors: Annotated[StandardErrors | None, AnyCase] = None
+    weights: WeightsSpec | None = None
+    bootstrap: int | None = Field(None, ge=100, le=limits.RESAMPLES, description="The number of resamples.")
+    validation: ValidationSpec | None = None
+    power: PowerSpec | None = None
+    compare: list[tuple[Text, Text]] = Field([], description="Pairs of slopes to test for equality.")
+    predict: list[dict[Text, Text]] | str = Field([], description="Cases in raw units, or a data file.")
+
+    @property
+    def all_outcomes(self) -> list[str]:
+        return [self.outcome] if self.outcome else self.outcomes
+
+    @property
+    def weight_kind(self) -> WeightKind | None:
+        return self.weights.kind if self.weights else None
+
+    @property
+    def errors(self) -> StandardErrors:
+        if self.standard_errors:
+            return self.standard_errors
+        return "cluster" if self.cluster else "hc1" if self.weight_kind == "sampling" else "classical"
+
+    @property
+    def other_files(self) -> dict[str, str]:
+        """The paths of second data files, by the key that names them."""
+        paths = {"validation": self.validation and self.validation.data, "predict": self.predict}
+        return {key: path for key, path in paths.items() if isinstance(path, str)}
+
+    @model_validator(mode="after")
+    def _sound(self) -> Self:
+        if bool(self.outcome) == bool(self.outcomes):
+            raise ValueError("give one outcome, or a list under outcomes")
+        if len(set(self.outcomes)) < len(self.outcomes):
+            raise ValueError("an outcome is listed twice; remove one")
+        if bool(self.predictors) == bool(self.blocks) or not all(self.blocks.values()):
+            raise ValueError("give either predictors, or blocks with at least one predictor each")
+        if self.errors == "cluster" and not self.cluster:
+            raise ValueError("standard_errors: cluster needs cluster, the column that names the groups")
+        if self.weight_kind == "sampling" and self.errors == "classical":
+            raise ValueError("classical standard errors are wrong under sampling weights; remove standard_errors")
+        if self.weight_kind == "sampling" and self.selection and self.selection.criterion != "p":
+            raise ValueError("AIC and BIC have no meaning under sampling weights; select with criterion: p")
+        if self.weight_kind == "frequency" and self.order:
+            raise ValueError("rows that each count several cases have no order; remove order")
+        return self
+
+
+class ArchiveSpec(Section):
+    data: Annotated[Literal["used", "raw", "none"], AnyCase] = "used"
+    date: datetime.date | None = Field(None, description="The date of publication, for the metadata.")
+    license: str | None = Field(None, description="The licence of the study, such as CC-BY-4.0.")
+
+
+class Analysis(Section):
+    """The keys that the numbers depend on."""
+
+    alpha: float = Field(0.05, gt=0, lt=0.5, description="Drives every test, interval and sentence.")
+    seed: int = Field(1, ge=0)
+    data: DataSpec
+    exclude: dict[Text, str] = Field({}, description="reason: rule. Applied in order.")
+    variables: dict[Text, VariableSpec] = {}
+    scales: dict[Text, ScaleSpec] = {}
+    models: dict[Text, ModelSpec] = Field(min_length=1, max_length=limits.MODELS)
+
+
+class Study(Analysis):
+    """A regpipe study file."""
+
+    format: int = Field(1, ge=1, le=1, description="The version of the study file's format.")
+    title: Text | None = None
+    authors: Texts = []
+    note: Text | None = Field(None, description="Printed under the title, such as the source of the data.")
+    formats: Annotated[list[Format], OneOrMore] = ["pdf", "html", "docx"]
+    paper: Annotated[Literal["letter", "a4"], AnyCase] = "letter"
+    detail: Annotated[Literal["full", "brief"] | None, AnyCase] = Field(
+        None, description="Default: full for up to ten fitted models, and brief for more."
+    )
+    figure_files: bool = Field(False, description="Also saves each figure as SVG and PDF.")
+    case_data: bool = Field(True, description="False leaves out the per-case files and the first scored rows.")
+    archive: ArchiveSpec = ArchiveSpec.model_construct()

@@ -1,0 +1,1 @@
+"""Judgements of the numbers, by stated cut-offs."""

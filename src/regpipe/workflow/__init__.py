@@ -1,0 +1,1 @@
+"""What the Snakemake rules need: a plan, a store and warm workers."""
