@@ -1,17 +1,18 @@
 """The identity of cases: their position among the data rows, and their ID where the study names one."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pyarrow as pa
 
-from regpipe.data import arrays
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 
 @dataclass(frozen=True)
 class Cases:
     rows: np.ndarray  # positions in the file's data, from 0
-    ids: pa.Array | None = None  # of every row of the file
+    ids: "pa.Array | None" = None  # of every row of the file
     repeated: frozenset[str] = frozenset()
 
     def __len__(self) -> int:
@@ -35,11 +36,3 @@ class Cases:
         """For messages."""
         name, row = self.name(case), f"row {self.row(case)}"
         return f"data {row}" if self.ids is None or name == row else f"case {name.removesuffix(f' ({row})')} (data {row})"
-
-
-def with_repeats(cases: Cases) -> Cases:
-    if cases.ids is None:
-        return cases
-    codes, distinct = arrays.encode(arrays.take(cases.ids, cases.rows))
-    twice = np.flatnonzero(np.bincount(codes, minlength=len(distinct))[: len(distinct)] > 1)
-    return Cases(cases.rows, cases.ids, frozenset(filter(None, arrays.take(distinct, twice).to_pylist())))

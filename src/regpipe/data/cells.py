@@ -81,6 +81,8 @@ class Cells:
         return found
 
     def substitute(self, changes: Iterable[tuple[np.ndarray, str | None]]) -> "Cells":
+        if not (changes := [(chosen, target) for chosen, target in changes if chosen.any()]):
+            return self
         numbers, words, spellings = self.numbers.copy(), dict(self.words), dict(self.spellings)
         for chosen, target in changes:
             number = None if target is None else as_number(target)
@@ -108,7 +110,7 @@ def read_cells(column: RawColumn, reading: Reading, rows: np.ndarray | None = No
     if column.texts is None:
         assert stored is not None
         return stored
-    codes, distinct = arrays.encode(column.texts)
+    codes, distinct = _entries(column.texts)
     parsed = parse_numbers(distinct, column.name, reading, column.metadata.decimal)
     is_word = np.isnan(parsed.numbers)
     words = _texts(distinct, is_word)
@@ -122,8 +124,15 @@ def read_cells(column: RawColumn, reading: Reading, rows: np.ndarray | None = No
     return Cells(codes, numbers, words, spellings, labels, parsed.decimal, parsed.style)
 
 
+def _entries(cells: pa.Array) -> tuple[np.ndarray, pa.Array]:
+    """Where values hardly repeat, looking for repeats costs more than it saves, and each row is its own entry."""
+    if len(cells[: 2 * _MOST_SPELLINGS].unique()) <= 1.5 * _MOST_SPELLINGS:
+        return arrays.encode(cells)
+    return np.where(arrays.is_present(cells), np.arange(len(cells)), len(cells)), cells
+
+
 def _stored_numbers(values: np.ndarray, labels: dict[str, str]) -> Cells:
-    codes, distinct = arrays.encode(arrays.from_numbers(values))
+    codes, distinct = _entries(arrays.from_numbers(values))
     numbers = np.append(arrays.to_numbers(distinct), np.nan)
     words = dict.fromkeys(np.flatnonzero(np.isinf(numbers)).tolist(), "infinity")
     return Cells(codes, np.where(np.isinf(numbers), np.nan, numbers), words, labels=labels)
@@ -131,7 +140,7 @@ def _stored_numbers(values: np.ndarray, labels: dict[str, str]) -> Cells:
 
 def _texts(distinct: pa.Array, chosen: np.ndarray) -> dict[int, str]:
     entries = np.flatnonzero(chosen)
-    tidied = map(tidy, arrays.take(distinct, entries).to_pylist())
+    tidied = (tidy(text or "") for text in arrays.take(distinct, entries).to_pylist())
     return {entry: text for entry, text in zip(entries.tolist(), tidied, strict=True) if text}
 
 

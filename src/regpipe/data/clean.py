@@ -7,13 +7,14 @@ import numpy as np
 
 from regpipe import limits
 from regpipe.data import arrays
-from regpipe.data.cases import Cases, with_repeats
+from regpipe.data.cases import Cases
 from regpipe.data.catalogue import Catalogue
 from regpipe.data.categories import as_categorical, is_categorical, refuse_gap_marks
 from regpipe.data.cells import identifiers
 from regpipe.data.exclusion import ISO_DATE, all_cases, apply_rules, has_column
-from regpipe.data.recipe import Recipe, resolve
-from regpipe.data.records import Changes, Exclusion, Item, Measure
+from regpipe.data.cleaned import Cleaned
+from regpipe.data.recipe import resolve
+from regpipe.data.records import Exclusion, Item, Measure, Recipe
 from regpipe.data.table import RawTable
 from regpipe.data.values import ColumnValues
 from regpipe.data.variables import Categorical, Numeric, Variable
@@ -23,25 +24,6 @@ from regpipe.study.schema import Analysis, WeightKind
 
 _LONGEST_LABEL = 50
 _SUMMARY_ROW = re.compile(r"(grand )?(totals?|sum|summe|gesamt|mean|average|median|sd|count):?", re.IGNORECASE)
-
-
-@dataclass
-class Cleaned:
-    """The rows that no rule excludes. They may still have gaps."""
-
-    recipe: Recipe
-    read: int
-    cases: Cases
-    exclusions: list[Exclusion]
-    weight_kind: WeightKind | None
-    variables: dict[str, Variable] = field(default_factory=dict)
-    items: dict[Item, Numeric] = field(default_factory=dict)
-    measures: dict[str, Measure] = field(default_factory=dict)
-    changes: dict[str, Changes] = field(default_factory=dict)
-    weights: np.ndarray | None = None
-    clusters: np.ndarray | None = None  # numbered by first appearance; -1 is missing
-    cluster_names: tuple[str, ...] = ()
-    order: np.ndarray | None = None
 
 
 def clean(table: RawTable, study: Analysis, model: str) -> Cleaned:
@@ -79,7 +61,7 @@ class _Cleaner:
         with self.problems.gather(*self.where, "weights"):
             if recipe.weight:
                 self._weights(recipe.weight)
-        result.cases = with_repeats(result.cases)
+        result.cases = _with_repeats(result.cases)
         with self.problems.gather("data", "path"):
             self._check_last_rows()
         for name in recipe.variables:
@@ -160,9 +142,7 @@ class _Cleaner:
             names = arrays.take(arrays.from_texts(list(map(cells.text, range(len(cells.numbers))))), cells.codes)
         else:
             names = identifiers(self.catalogue.column(name).take(self.result.cases.rows))
-        codes, distinct = arrays.encode(names)
-        self.result.clusters = np.where(cells.blank[cells.codes], -1, codes)
-        self.result.cluster_names = tuple(distinct[: limits.LEVELS].to_pylist())
+        self.result.clusters = np.where(cells.blank[cells.codes], -1, arrays.encode(names)[0])
 
     def _check_last_rows(self) -> None:
         """A row of totals or means under the data would count as a person."""
@@ -220,3 +200,11 @@ def sequence(column: ColumnValues) -> np.ndarray:
     ranks = np.full(len(cells.numbers), np.nan)
     ranks[list(cells.words)] = np.unique([word.replace("T", " ") for word in cells.words.values()], return_inverse=True)[1]
     return ranks[cells.codes]
+
+
+def _with_repeats(cases: Cases) -> Cases:
+    if cases.ids is None:
+        return cases
+    codes, distinct = arrays.encode(cases.ids if len(cases) == len(cases.ids) else arrays.take(cases.ids, cases.rows))
+    twice = np.flatnonzero(np.bincount(codes, minlength=len(distinct))[: len(distinct)] > 1)
+    return Cases(cases.rows, cases.ids, frozenset(filter(None, arrays.take(distinct, twice).to_pylist())))

@@ -5,29 +5,11 @@ from dataclasses import dataclass
 
 from regpipe import limits
 from regpipe.data.catalogue import Catalogue
-from regpipe.data.records import Item, ScaleKey
+from regpipe.data.records import Item, Recipe, ScaleKey
 from regpipe.errors import Problems, refusal
 from regpipe.names import matches, near_match, quote
 from regpipe.study.schema import ModelSpec
 from regpipe.study.terms import Formula, Part, Term, UnknownNameError, parse_part, parse_terms
-
-
-@dataclass(frozen=True)
-class Recipe:
-    formulas: dict[str, Formula]  # by outcome, as the study file writes it
-    variables: tuple[str, ...]  # outcomes, predictors and `by`; scales among them
-    scales: dict[str, ScaleKey]
-    by: str | None = None
-    weight: str | None = None
-    cluster: str | None = None
-    order: str | None = None
-
-    @property
-    def columns(self) -> list[str]:
-        """Every variable that is read from the file."""
-        items = [item.name for key in self.scales.values() for item in key.items]
-        named = [*self.variables, *items, self.weight, self.cluster, self.order]
-        return [name for name in dict.fromkeys(named) if name and name not in self.scales]
 
 
 def resolve(catalogue: Catalogue, name: str, problems: Problems) -> Recipe:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from regpipe.study.terms import Formula
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -80,3 +82,21 @@ class Accounts:
     exclusions: tuple[Exclusion, ...]
     cases: int  # more than the analysed rows under frequency weights
     repeated_ids: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Recipe:
+    formulas: dict[str, Formula]  # by outcome, as the study file writes it
+    variables: tuple[str, ...]  # outcomes, predictors and `by`; scales among them
+    scales: dict[str, ScaleKey]
+    by: str | None = None
+    weight: str | None = None
+    cluster: str | None = None
+    order: str | None = None
+
+    @property
+    def columns(self) -> list[str]:
+        """Every variable that is read from the file."""
+        items = [item.name for key in self.scales.values() for item in key.items]
+        named = [*self.variables, *items, self.weight, self.cluster, self.order]
+        return [name for name in dict.fromkeys(named) if name and name not in self.scales]

@@ -18,7 +18,6 @@ class Sample:
     weight_kind: WeightKind | None = None
     weights: np.ndarray | None = None
     clusters: np.ndarray | None = None  # from 0, without gaps
-    cluster_names: tuple[str, ...] = ()  # where there are few
     order: np.ndarray | None = None
 
     def __len__(self) -> int:
@@ -37,22 +36,24 @@ class Sample:
         variable = self.variables[name]
         return variable if isinstance(variable, Categorical) else None
 
+    def values_of(self, case: int) -> dict[str, float | str]:
+        return {
+            name: own.levels[own.codes[case]] if isinstance(own, Categorical) else float(own.values[case])
+            for name, own in self.variables.items()
+        }
+
     def take(self, chosen: np.ndarray) -> "Sample":
         """Keeps the levels, so that a design keeps its columns."""
-        clusters, names = None, tuple[str, ...]()
-        if self.clusters is not None:
-            kept, first, codes = np.unique(self.clusters[chosen], return_index=True, return_inverse=True)
-            by_appearance = np.argsort(first)
-            clusters = np.argsort(by_appearance)[codes]
-            if kept.max(initial=0) < len(self.cluster_names):
-                names = tuple(self.cluster_names[code] for code in kept[by_appearance])
+        clusters = None
+        if self.clusters is not None:  # numbered by first appearance, so that their names play no part in a resample
+            _, first, codes = np.unique(self.clusters[chosen], return_index=True, return_inverse=True)
+            clusters = np.argsort(np.argsort(first))[codes]
         return Sample(
             self.cases.take(chosen),
             {name: variable.take(chosen) for name, variable in self.variables.items()},
             self.weight_kind,
             None if self.weights is None else self.weights[chosen],
             clusters,
-            names,
             None if self.order is None else self.order[chosen],
         )
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from regpipe.data.clean import Cleaned
+from regpipe.data.cleaned import Cleaned
 from regpipe.data.records import Accounts, Item, Measure, ScaleKey
 from regpipe.data.sample import Sample
 from regpipe.data.variables import Categorical, Numeric
@@ -59,7 +59,6 @@ def score(cleaned: Cleaned) -> Scored:
         cleaned.weight_kind,
         cleaned.weights,
         cleaned.clusters,
-        cleaned.cluster_names,
         cleaned.order,
     )
     if cleaned.weight_kind == "frequency" and cleaned.weights is not None:

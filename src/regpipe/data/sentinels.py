@@ -9,10 +9,12 @@ _CODES = np.array([*_POSITIVE, *(-code for code in _POSITIVE), -9, -8, -7, -1])
 
 def suspected_codes(numbers: np.ndarray, counts: np.ndarray) -> list[float]:
     """Customary codes that stand isolated, far outside the rest. Takes distinct values and their frequencies."""
+    if not np.isin(numbers[np.round(numbers, 2) == numbers], _CODES).any():
+        return []
     present = ~np.isnan(numbers) & (counts > 0)
     numbers, counts = numbers[present], counts[present]
     customary = np.isin(numbers, _CODES)
-    if not customary.any() or len(rest := np.unique(numbers[~customary])) < 2:
+    if len(rest := np.unique(numbers[~customary])) < 2:
         return []
     low, high = rest[0], rest[-1]
     widest_gap = np.diff(rest).max()

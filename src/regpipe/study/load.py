@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any
 
@@ -59,6 +61,26 @@ def load_study(folder: Path) -> StudyFile:
     if tree.problems:
         raise StudyError(*tree.problems)
     return StudyFile(folder, study, tree.lines)
+
+
+def salvage_study(folder: Path) -> StudyFile | None:
+    """What is left of a faulty study file without its faulty keys, where their loss cannot cause false alarms."""
+    try:
+        tree = read_tree(folder)
+    except StudyError:
+        return None
+    while True:
+        try:
+            return StudyFile(folder, validate(tree.data), tree.lines)
+        except StudyError as error:
+            where = error.problems[0].where
+        if where[0] in ("data", "variables", "scales", "exclude") or where[2:3] == ("exclude",):
+            return None
+        *parents, key = where[:3] if where[0] == "models" else where[:1]
+        owner = reduce(getitem, parents, tree.data)
+        if not isinstance(owner, dict) or key not in owner:
+            return None
+        del owner[key]
 
 
 def read_tree(folder: Path) -> Tree:

@@ -63,8 +63,8 @@ def _chosen_sheet(book: CalamineWorkbook, names: list[str], stated: str | None) 
         found = matches(stated, names) or [name for i, name in enumerate(names, 1) if str(i) == stated]
         if not found:
             raise refusal(f"The workbook has no sheet {quote(stated)}. It has {choices}.", "data", "sheet")
-        return book.get_sheet_by_name(found[0])
-    sheets = [book.get_sheet_by_name(name) for name in names]
+        return book.get_sheet_by_name(found[0], load_merged_cells=False)
+    sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
     filled = [sheet for sheet in sheets if sheet.height]
     # A sheet of notes is a column or a few lines. Between two tables, only the user can choose.
     tables = [sheet for sheet in filled if sheet.width > 1 and sheet.height > 3] or filled

@@ -1,0 +1,83 @@
+"""The describe stage: who was analysed, on which measures, and how those are distributed."""
+
+from dataclasses import dataclass
+from math import ceil
+
+import numpy as np
+
+from regpipe.data.cleaned import Cleaned
+from regpipe.data.records import Accounts, Changes, Measure, Recipe
+from regpipe.data.score import Scored, answered, keyed
+from regpipe.statistics import descriptives as describing
+from regpipe.statistics.descriptives import Correlation, Descriptive, Frequency, ScatterMatrix
+from regpipe.statistics.missing import Missingness, Recovery, missingness
+from regpipe.statistics.normality import Mardia, mardia
+from regpipe.statistics.records import Reason, Unavailable
+from regpipe.statistics.reliability import Reliability, reliability
+from regpipe.study.schema import StandardErrors
+
+FIRST_ROWS = 5
+_LENIENT_SHARE = 0.75  # of a scale's items, for the estimate of what min_items would recover
+
+
+@dataclass(frozen=True)
+class Description:
+    recipe: Recipe
+    accounts: Accounts
+    measures: dict[str, Measure]
+    changes: dict[str, Changes]
+    scales: dict[str, Reliability]
+    descriptives: dict[str, Descriptive]
+    frequencies: dict[str, dict[str, Frequency]]
+    correlations: dict[str, dict[str, Correlation]]
+    missing: Missingness
+    mardia: Mardia | Unavailable
+    weights: Descriptive | None
+    first_rows: list[tuple[str, dict[str, float | str]]]
+    matrix: ScatterMatrix | None
+
+
+def describe(cleaned: Cleaned, scored: Scored, alpha: float, errors: StandardErrors, *, plots: bool) -> Description:
+    sample, weights = scored.sample, scored.sample.weights
+    factors = {name: factor for name in sample.variables if (factor := sample.categorical(name))}
+    numeric = [name for name in sample.variables if name not in factors]
+    correlations = describing.correlations(sample, numeric, errors)
+    simple = weights is None and sample.clusters is None
+    scales = {}
+    for name, key in cleaned.recipe.scales.items():
+        items = {item.name: keyed(item, cleaned.items[item].values[scored.analysed]) for item in key.items}
+        scales[name] = reliability(items, weights, alpha, simple_sample=simple)
+    multivariate: Mardia | Unavailable = Unavailable(Reason.COMPLEX_DESIGN)
+    return Description(
+        recipe=cleaned.recipe,
+        accounts=scored.accounts,
+        measures=scored.measures,
+        changes=cleaned.changes,
+        scales=scales,
+        descriptives={name: describing.describe(sample.numbers(name), weights) for name in numeric},
+        frequencies={name: describing.frequencies(factor, weights) for name, factor in factors.items()},
+        correlations=correlations,
+        missing=missingness(scored.eligible, scored.gaps, _recovery(cleaned, scored)),
+        mardia=mardia([sample.numbers(name) for name in numeric]) if simple else multivariate,
+        weights=None if weights is None else describing.describe(weights, None),
+        first_rows=_first_rows(scored),
+        matrix=describing.scatter_matrix(sample, numeric, correlations[numeric[0]]) if plots and numeric[1:] else None,
+    )
+
+
+def _recovery(cleaned: Cleaned, scored: Scored) -> Recovery | None:
+    gaps, proposed = dict(scored.gaps), {}
+    for name, key in cleaned.recipe.scales.items():
+        least = min(ceil(_LENIENT_SHARE * len(key.items)), max(2, len(key.items) - 1))
+        if least < key.min_items and gaps[name].any():
+            gaps[name] = answered(cleaned, key) < least
+            proposed |= {name: least} if gaps[name].sum() < scored.gaps[name].sum() else {}
+    rows = scored.accounts.incomplete - int(np.any(list(gaps.values()), axis=0).sum())
+    return Recovery(proposed, rows) if rows else None
+
+
+def _first_rows(scored: Scored) -> list[tuple[str, dict[str, float | str]]]:
+    positions = [0]
+    while len(positions) < FIRST_ROWS and scored.analysed[positions[-1]] < scored.analysed[-1]:
+        positions.append(int(np.searchsorted(scored.analysed, scored.analysed[positions[-1]], "right")))
+    return [(scored.sample.cases.name(case), scored.sample.values_of(case)) for case in positions]

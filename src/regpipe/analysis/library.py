@@ -1,0 +1,124 @@
+"""regpipe from a notebook: a DataFrame and a model in, typed results and tidy tables out."""
+
+import dataclasses
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from regpipe.analysis.checking import file_reader
+from regpipe.analysis.pipeline import Pipeline
+from regpipe.analysis.serialize import model_entry
+from regpipe.data import arrays
+from regpipe.data.catalogue import Catalogue
+from regpipe.data.clean import clean
+from regpipe.data.readers import finish
+from regpipe.data.readers.frames import frame_table, stated_levels
+from regpipe.data.recipe import terms_of
+from regpipe.errors import refusal
+from regpipe.names import quote
+from regpipe.statistics.fit import Change, Fit, change
+from regpipe.study.load import validate
+from regpipe.study.schema import Analysis, DataSpec
+from regpipe.study.terms import Term
+
+_NAME = "model"
+
+
+def regress(data: pd.DataFrame, outcome: str, predictors: Sequence[str] = (), **keys: Any) -> "Regression":
+    """Fits one model. Other arguments are the keys of a study file: of the model, of `data`, or of the top level.
+
+    >>> regress(survey, "mood", ["sleep", "age*gender"], missing_codes=[-99], standard_errors="hc3")
+    """
+    top = {key: keys.pop(key) for key in list(keys) if key in Analysis.model_fields}
+    reading = {key: keys.pop(key) for key in list(keys) if key in DataSpec.model_fields}
+    top["variables"] = stated_levels(data, top.get("variables", {}))
+    model = {"outcome": outcome, "predictors": predictors, **keys}
+    study = validate(top | {"data": {**reading, "path": ""}, "models": {_NAME: model}})
+    return Regression(study, data)
+
+
+class Regression(Pipeline):
+    """Each result is computed when it is first asked for. The methods that end in `_table` give DataFrames."""
+
+    def __init__(self, study: Analysis, data: pd.DataFrame) -> None:
+        self._table = finish(frame_table(data), "the DataFrame", study.data)
+        outcome = study.models[_NAME].all_outcomes[0]
+        super().__init__(study, _NAME, outcome, clean(self._table, study, _NAME), file_reader(Path(), study))
+        self._index = data.index
+        self.check()
+
+    def __repr__(self) -> str:
+        terms = " + ".join(term.name for term in self.model.formula.terms)
+        return f"<Regression {self.outcome} ~ {terms}; n = {self.enter.n}, R² = {self.enter.r2:.3f}>"
+
+    def compare(self, smaller: Sequence[str], larger: Sequence[str] | None = None) -> Change:
+        """PRE and F between two nested sets of this model's terms, on its sample. `larger` defaults to all."""
+        inner = self._terms(smaller)
+        outer = list(self.model.formula.terms) if larger is None else self._terms(larger)
+        if not set(inner) < set(outer):
+            raise refusal("The models are not nested: the larger must hold every term of the smaller, and more.")
+        return change(self.model, inner, outer)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The model's entry in results.json."""
+        return model_entry(self.results)
+
+    def coefficient_table(self, fit: Fit | None = None) -> pd.DataFrame:
+        return _tidy("coefficient", (fit or self.enter).coefficients)
+
+    def term_table(self, fit: Fit | None = None) -> pd.DataFrame:
+        return _tidy("term", (fit or self.enter).terms)
+
+    def model_table(self) -> pd.DataFrame:
+        """A row for the full model, each hierarchical step and each selected model."""
+        rows = {"enter": _scalars(self.enter)}
+        for number, step in enumerate(self.hierarchical or [], 1):
+            rows[f"step {number}"] = _scalars(step.fit) | _scalars(step.change)
+        rows |= {method: _scalars(selected.fit) for method, selected in (self.selection or {}).items()}
+        return pd.DataFrame([{"model": name, **row} for name, row in rows.items()])
+
+    def case_table(self) -> pd.DataFrame:
+        """A row for each analysed case, under the index that it has in the data."""
+        each, cases = vars(self.case_diagnostics).copy(), self.sample.cases
+        dfbetas = dict(zip((f"dfbetas_{name}" for name in self.model.coding.names), each.pop("dfbetas").T, strict=True))
+        ids = {} if cases.ids is None else {"case": arrays.take(cases.ids, cases.rows).to_pandas().array}
+        return pd.DataFrame({"row": cases.rows + 1, **ids, **each, **dfbetas}, index=self._index[cases.rows])
+
+    def scored_table(self) -> pd.DataFrame:
+        """The analysed cases, after cleaning and scoring."""
+        columns = {
+            name: pd.Categorical.from_codes(factor.codes, factor.levels)
+            if (factor := self.sample.categorical(name))
+            else self.sample.numbers(name)
+            for name in self.sample.variables
+        }
+        return pd.DataFrame(columns, index=self._index[self.sample.cases.rows])
+
+    def descriptive_table(self) -> pd.DataFrame:
+        return _tidy("variable", self.description.descriptives)
+
+    def check_table(self) -> pd.DataFrame:
+        checks = self.results.checks.items()
+        return pd.DataFrame([{"check": k, "status": str(c.status), "findings": c.findings} for k, c in checks])
+
+    def _terms(self, texts: Iterable[str]) -> list[Term]:
+        catalogue, own = Catalogue(self.study, self._table), self.model.formula.terms
+        for name in self.model.formula.predictors:  # so that each column keeps the spelling that the model gave it
+            catalogue.lookup(name)
+        terms = [term for text in texts for term in terms_of(catalogue, text)]
+        if unknown := [term for term in terms if term not in own]:
+            raise refusal(f"{quote(unknown[0].name)} is not a term of this model.")
+        return terms
+
+
+def _scalars(record: Any) -> dict[str, Any]:
+    values = {field.name: getattr(record, field.name) for field in dataclasses.fields(record)}
+    kept = {name: value for name, value in values.items() if name != "reason" and not isinstance(value, dict)}
+    return {name: np.nan if value is None else value for name, value in kept.items()}
+
+
+def _tidy(key: str, records: Mapping[str, Any]) -> pd.DataFrame:
+    return pd.DataFrame([{key: name, **_scalars(record)} for name, record in records.items()])

@@ -1,0 +1,45 @@
+"""The probe stage: what the coefficients mean, for whichever kinds of term the model has."""
+
+from dataclasses import dataclass
+
+from regpipe.data.sample import Sample
+from regpipe.statistics import means, moderation
+from regpipe.statistics.comparisons import Comparison, compare_slopes
+from regpipe.statistics.contrasts import Contrasts
+from regpipe.statistics.curves import Curve, Plane, curves, plane
+from regpipe.statistics.importance import Importance, importance
+from regpipe.statistics.model import Model
+from regpipe.statistics.power import Power, power
+from regpipe.statistics.records import Unavailable, hidden
+from regpipe.study.schema import ModelSpec
+
+
+@dataclass(frozen=True)
+class Probes:
+    marginal_means: dict[str, dict[str, means.MarginalMean]]
+    pairwise: dict[str, list[means.PairwiseDifference]]
+    simple_slopes: dict[str, list[moderation.SimpleSlope]]
+    johnson_neyman: dict[str, moderation.JohnsonNeyman]
+    curves: dict[str, Curve]
+    comparisons: list[Comparison]
+    importance: dict[str, Importance] | Unavailable
+    power: Power | Unavailable
+    interaction_plots: dict[str, moderation.InteractionPlot] = hidden()
+    plane: Plane | None = hidden()
+
+
+def probe(model: Model, sample: Sample, spec: ModelSpec) -> Probes:
+    contrasts, factors = Contrasts(model, sample), model.coding.factors
+    products = moderation.moderated_terms(contrasts)
+    return Probes(
+        marginal_means={name: means.marginal_means(contrasts, name) for name in factors},
+        pairwise={name: means.pairwise_differences(contrasts, name) for name in factors},
+        simple_slopes={term.name: moderation.simple_slopes(contrasts, term) for term in products},
+        johnson_neyman={t.name: bounds for t in products if (bounds := moderation.johnson_neyman(contrasts, t))},
+        curves=curves(contrasts),
+        comparisons=[compare_slopes(model, pair) for pair in spec.compare],
+        importance=importance(model),
+        power=power(model, spec.power.f2 if spec.power else None),
+        interaction_plots={term.name: moderation.interaction_plot(contrasts, term) for term in products},
+        plane=plane(contrasts),
+    )

@@ -1,0 +1,94 @@
+"""The tests of a model's assumptions."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from regpipe.data.sample import Sample
+from regpipe.statistics import moments
+from regpipe.statistics.collinearity import Collinearity, collinearity
+from regpipe.statistics.design import transformed
+from regpipe.statistics.independence import Clustering, clustering, durbin_watson
+from regpipe.statistics.inference import infer
+from regpipe.statistics.model import Model
+from regpipe.statistics.normality import normal_scores, shapiro_wilk
+from regpipe.statistics.records import Reason, Test, inline
+from regpipe.statistics.residuals import Residuals, levene
+from regpipe.study.terms import Term
+
+
+@dataclass(frozen=True)
+class Assumptions:
+    reset: Test
+    robust_reset: Test  # by the model's own kind of standard errors
+    curvature: dict[str, Test]  # of adding each numeric predictor's square
+    breusch_pagan: Test
+    levene: dict[str, Test]
+    hc3_shift: float  # the largest relative change of a slope's standard error under HC3
+    shapiro_wilk: Test
+    skewness: float
+    kurtosis: float
+    durbin_watson: Test
+    ordered: bool
+    clustering: Clustering | None
+    collinearity: Collinearity = inline()
+
+
+def assumptions(residuals: Residuals, sample: Sample) -> Assumptions:
+    model, system, has_order = residuals.model, residuals.system, sample.order is not None
+    if not system.full.sse:
+        none = Test(reason=Reason.PERFECT_FIT)
+        return Assumptions(
+            none, none, {}, none, {}, np.nan, none, np.nan, np.nan, none, has_order, None, collinearity(model)
+        )
+    unweighted_only = Test(reason=Reason.SAMPLING_WEIGHTS) if residuals.is_sampled else None
+    reset, robust_reset = residuals.added_powers(residuals.fitted, 3)
+    skewness, kurtosis = moments.shape(residuals.comparable, residuals.comparable_weights)
+    factors = {name: variable for name in model.coding.factors if (variable := sample.categorical(name))}
+    grouped = None
+    if sample.clusters is not None:
+        grouped = clustering(residuals.comparable, sample.clusters, residuals.comparable_weights)
+    return Assumptions(
+        reset=reset,
+        robust_reset=robust_reset,
+        curvature=_curvature(residuals, sample),
+        breusch_pagan=unweighted_only or residuals.breusch_pagan(),
+        levene={name: unweighted_only or levene(residuals.by_group(factor.codes)) for name, factor in factors.items()},
+        hc3_shift=_hc3_shift(residuals),
+        shapiro_wilk=unweighted_only or shapiro_wilk(np.sort(residuals.comparable), normal_scores(system.n)),
+        skewness=skewness,
+        kurtosis=kurtosis,
+        durbin_watson=unweighted_only or _serial_test(residuals, sample),
+        ordered=has_order,
+        clustering=grouped,
+        collinearity=collinearity(model),
+    )
+
+
+def _curvature(residuals: Residuals, sample: Sample) -> dict[str, Test]:
+    formula, tests = residuals.model.formula, {}
+    terms = set(formula.terms)
+    for part in formula.parts:
+        if not sample.categorical(part.variable) and Term((part,)) in terms and Term((part, part)) not in terms:
+            test = residuals.added_powers(transformed(part, sample.numbers(part.variable)), 2)[1]
+            tests |= {} if test.reason else {part.name: test}
+    return tests
+
+
+def _hc3_shift(residuals: Residuals) -> float:
+    model, system = residuals.model, residuals.system
+    classical, robust = (infer(system, system.full, model.alpha, kind, residuals.basis) for kind in ("classical", "hc3"))
+    slopes = range(int(model.formula.intercept), system.size)
+    shifts = np.array([abs(robust.coefficient(i).se / classical.coefficient(i).se - 1) for i in slopes])
+    return float(np.fmax.reduce(shifts))
+
+
+def _serial_test(residuals: Residuals, sample: Sample) -> Test:
+    if sample.weight_kind == "frequency":
+        return Test(reason=Reason.FREQUENCY_WEIGHTS)
+    if sample.order is None:
+        return durbin_watson(residuals.weighted, residuals.basis)
+    if np.isnan(sample.order).any():
+        return Test(reason=Reason.ORDER_HAS_GAPS)
+    order = np.argsort(sample.order, kind="stable")
+    return durbin_watson(residuals.weighted[order], residuals.basis[order])

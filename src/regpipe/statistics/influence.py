@@ -1,0 +1,178 @@
+"""How much each case matters, in closed form, and the model without the three that matter most."""
+
+from dataclasses import dataclass
+from math import nan
+
+import numpy as np
+
+from regpipe.data.cases import Cases
+from regpipe.statistics import distributions
+from regpipe.statistics.clouds import Axis, Cloud, cloud
+from regpipe.statistics.inference import Inference, infer
+from regpipe.statistics.least_squares import LEVERAGE_ONE
+from regpipe.statistics.model import Model
+from regpipe.statistics.records import Estimate, Reason, Test, Unavailable, hidden
+from regpipe.statistics.resampling import cluster_jackknife
+from regpipe.statistics.residuals import Residuals
+
+MOST_INFLUENTIAL = 3
+_MAHALANOBIS_ALPHA = 0.001
+
+
+@dataclass(frozen=True)
+class CaseDiagnostics:
+    """One entry for each analysed case. A case with leverage 1 has NaN wherever it would be left out."""
+
+    fitted: np.ndarray
+    residual: np.ndarray
+    studentized: np.ndarray
+    leverage: np.ndarray
+    mahalanobis: np.ndarray
+    cooks_d: np.ndarray
+    dffits: np.ndarray
+    dfbetas: np.ndarray  # a column for each coefficient
+
+
+@dataclass(frozen=True)
+class Outlier:
+    case: str
+    row: int
+    studentized: float
+    df: int
+    bonferroni_p: float
+    reason: Reason | None = None
+
+
+@dataclass(frozen=True)
+class InfluentialCase:
+    case: str
+    row: int
+    cooks_d: float
+    leverage: float
+    studentized: float
+    mahalanobis: float
+    dffits: float
+    largest_dfbetas: float
+
+
+@dataclass(frozen=True)
+class Refit:
+    r2: float
+    overall: Test
+    coefficients: dict[str, Estimate]
+
+
+@dataclass(frozen=True)
+class Influence:
+    outlier: Outlier | Unavailable
+    most_influential: list[InfluentialCase]
+    without_most_influential: dict[str, float] | Unavailable
+    refit: Refit | Unavailable
+    hc3: dict[str, Estimate] | Unavailable  # by leaving out whole clusters, where errors are clustered
+    counts: dict[str, int]
+    cutoffs: dict[str, float]
+    leverage_plot: Cloud = hidden()
+    cooks_plot: Cloud = hidden()
+
+
+def case_diagnostics(residuals: Residuals) -> CaseDiagnostics:
+    system, e, leverage = residuals.system, residuals.weighted, residuals.leverage.clip(max=1)
+    n, size, sse = system.n, system.size, system.full.sse or nan
+    rest = np.where(leverage < LEVERAGE_ONE, 1 - leverage, nan)
+    deleted = e / rest
+    # Where one case holds all the error, its studentized residual is as large as rounding allows.
+    sigma_without = np.sqrt(np.maximum(sse - e * deleted, 1e-15 * sse) / (n - size - 1 or nan))
+    studentized = e / (sigma_without * np.sqrt(rest))
+    directions = system.full.root / np.linalg.norm(system.full.root, axis=1)[:, None]
+    dfbetas = directions @ residuals.basis.T
+    dfbetas *= deleted / sigma_without
+    own_share = 1 / n if system.weights is None else system.weights / system.weights.sum()
+    distance = (leverage / own_share - 1).clip(min=0) * (n - 1) / n
+    return CaseDiagnostics(
+        fitted=residuals.fitted,
+        residual=residuals.raw,
+        studentized=studentized,
+        leverage=leverage,
+        mahalanobis=distance if residuals.model.formula.intercept else np.full(n, nan),
+        cooks_d=deleted**2 * leverage / (size * sse / (n - size)),
+        dffits=studentized * np.sqrt(leverage / rest),
+        dfbetas=dfbetas.T,
+    )
+
+
+def influence(residuals: Residuals, each: CaseDiagnostics, cases: Cases) -> Influence | Unavailable:
+    model, system = residuals.model, residuals.system
+    n, size = system.n, system.size
+    if not system.full.sse:
+        return Unavailable(Reason.PERFECT_FIT)
+    largest_dfbetas = np.maximum(each.dfbetas.max(axis=1), -each.dfbetas.min(axis=1))
+    outlier_t = distributions.t_critical(model.alpha / n, n - size - 1)
+    rules = {
+        "outliers": (np.abs(each.studentized) * (not residuals.is_sampled), outlier_t),
+        "leverage_2x": (each.leverage, 2 * size / n),
+        "leverage_3x": (each.leverage, 3 * size / n),
+        "leverage_1": (each.leverage, LEVERAGE_ONE),
+        "mahalanobis": (each.mahalanobis, distributions.chi2_critical(_MAHALANOBIS_ALPHA, size - 1)),
+        "cooks_over_1": (each.cooks_d, 1.0),
+        "cooks_4_over_n": (each.cooks_d, 4 / n),
+        "dfbetas": (largest_dfbetas, 2 / n**0.5),
+        "dffits": (np.abs(each.dffits), 2 * (size / n) ** 0.5),
+    }
+    top = _largest(each.cooks_d, MOST_INFLUENTIAL)
+    measures = (each.cooks_d, each.leverage, each.studentized, each.mahalanobis, each.dffits, largest_dfbetas)
+    refit = _refit_without(model, top)
+    known = slice(None) if each.leverage.max() < LEVERAGE_ONE else each.leverage < LEVERAGE_ONE
+    return Influence(
+        outlier=_outlier(residuals, each, cases),
+        most_influential=[InfluentialCase(cases.name(i), cases.row(i), *(float(m[i]) for m in measures)) for i in top],
+        without_most_influential={k: e.b for k, e in refit.coefficients.items()} if isinstance(refit, Refit) else refit,
+        refit=refit,
+        hc3=_hc3(residuals),
+        counts={name: int((values > cutoff).sum()) for name, (values, cutoff) in rules.items()},
+        cutoffs={name: cutoff for name, (_, cutoff) in rules.items()},
+        leverage_plot=cloud(Axis(each.leverage[known]), Axis(np.nan_to_num(each.studentized[known]))),
+        cooks_plot=cloud(Axis(cases.rows[known] + 1.0), Axis(each.cooks_d[known])),
+    )
+
+
+def _largest(values: np.ndarray, count: int) -> list[int]:
+    """Ties go to the earlier case. NaN is never chosen."""
+    rest, chosen = np.nan_to_num(values, nan=-1), []
+    while len(chosen) < count and rest.max() >= 0:
+        chosen.append(int((rest >= rest.max() * (1 - 1e-11)).argmax()))
+        rest[chosen[-1]] = -1
+    return chosen
+
+
+def _outlier(residuals: Residuals, each: CaseDiagnostics, cases: Cases) -> Outlier | Unavailable:
+    n, df = residuals.system.n, residuals.system.n - residuals.system.size - 1
+    if df < 1:
+        return Unavailable(Reason.TOO_FEW_CASES)
+    (worst,) = _largest(np.abs(each.studentized), 1)
+    t = float(each.studentized[worst])
+    if residuals.is_sampled:
+        return Outlier(cases.name(worst), cases.row(worst), t, df, nan, Reason.SAMPLING_WEIGHTS)
+    return Outlier(cases.name(worst), cases.row(worst), t, df, min(1.0, n * float(distributions.t_p(t, df))))
+
+
+def _estimates(model: Model, inference: Inference) -> dict[str, Estimate]:
+    return {name: inference.coefficient(i) for i, name in enumerate(model.coding.names)}
+
+
+def _refit_without(model: Model, removed: list[int]) -> Refit | Unavailable:
+    system, intercept = model.system, int(model.formula.intercept)
+    if system.n - len(removed) <= system.size:
+        return Unavailable(Reason.TOO_FEW_CASES)
+    rest = system.on_rows(np.delete(np.arange(system.n), removed))
+    if rest is None or not (total := rest.solve(np.arange(intercept)).sse):
+        return Unavailable(Reason.LOSES_A_LEVEL)
+    inference = infer(rest, rest.full, model.alpha)
+    return Refit(1 - rest.full.sse / total, inference.joint(np.arange(intercept, rest.size)), _estimates(model, inference))
+
+
+def _hc3(residuals: Residuals) -> dict[str, Estimate] | Unavailable:
+    model, system = residuals.model, residuals.system
+    if system.errors != "cluster":
+        return _estimates(model, infer(system, system.full, model.alpha, "hc3", residuals.basis))
+    inference = cluster_jackknife(system, model.alpha)
+    return _estimates(model, inference) if inference else Unavailable(Reason.LOSES_A_LEVEL)

@@ -1,0 +1,137 @@
+"""One QR factorisation of a design, from which every model on its columns is solved."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from regpipe.data.sample import Sample
+from regpipe.errors import refusal
+from regpipe.names import listing, quote
+from regpipe.statistics import moments, precise
+from regpipe.statistics.design import Coding, cross, learn_coding, transformed
+from regpipe.study.schema import StandardErrors, WeightKind
+from regpipe.study.terms import Formula, Part, Term
+
+_SINGULAR = 1e-12  # NIST's Filip, which must run, is at 2e-10
+_REFINE_ABOVE = 1000  # the condition number from which plain QR may fall short of 12 digits
+ROUNDING = 1e-27  # of the outcome's sum of squares; an error below this is no error at all
+LEVERAGE_ONE = 1 - 1e-10
+
+
+@dataclass(frozen=True)
+class Solution:
+    columns: np.ndarray
+    b: np.ndarray
+    root: np.ndarray  # root @ root.T is the inverse of X'X
+    sse: float  # exactly zero for a perfect fit
+
+
+def triangle(data: np.ndarray) -> np.ndarray:
+    """The R of a QR factorisation, in blocks that fit the processor's cache."""
+    rows = max(2048, 8 * data.shape[1])
+    if len(data) <= rows:
+        return np.linalg.qr(data, "r")
+    return triangle(np.concatenate([np.linalg.qr(data[i : i + rows], "r") for i in range(0, len(data), rows)]))
+
+
+def solve_triangle(r: np.ndarray, columns: np.ndarray) -> Solution:
+    """From the triangle of [X y] alone, without going back to the cases."""
+    count = len(columns)
+    own = r[:, [*columns, -1]]
+    own = own if count + 1 == len(r) else np.linalg.qr(own, "r")
+    solved = np.linalg.solve(own[:count, :count], np.column_stack([np.eye(count), own[:count, -1]]))
+    sse = float(own[count, -1] ** 2)
+    return Solution(columns, solved[:, -1], solved[:, :-1], sse * (sse > ROUNDING * float(r[:, -1] @ r[:, -1])))
+
+
+def null_columns(r: np.ndarray) -> np.ndarray:
+    """The columns that take part in an exact linear dependence."""
+    norms = np.linalg.norm(r, axis=0)
+    _, singular, directions = np.linalg.svd(r / np.where(norms > 0, norms, 1))
+    null = directions[np.append(singular, np.zeros(len(directions) - len(singular))) <= _SINGULAR * singular[0]]
+    return np.flatnonzero((np.abs(null) > 1e-7).any(axis=0))
+
+
+@dataclass(frozen=True)
+class LeastSquares:
+    data: np.ndarray  # [X y], each row times the root of its weight
+    r: np.ndarray
+    errors: StandardErrors = "classical"
+    weight_kind: WeightKind | None = None
+    weights: np.ndarray | None = None
+    clusters: np.ndarray | None = None
+
+    @property
+    def n(self) -> int:
+        return len(self.data)
+
+    @property
+    def size(self) -> int:
+        return self.data.shape[1] - 1
+
+    @cached_property
+    def _solved(self) -> dict[bytes, tuple[Solution, np.ndarray | None]]:
+        return {}
+
+    @cached_property
+    def full(self) -> Solution:
+        return self.solve(np.arange(self.size))
+
+    def solve(self, columns: np.ndarray) -> Solution:
+        if (key := columns.tobytes()) not in self._solved:
+            solution = solve_triangle(self.r, columns)
+            scaled_root = solution.root * np.linalg.norm(self.r[:, columns], axis=0)[:, None]
+            refine = len(columns) ** 0.5 * np.linalg.norm(scaled_root) > _REFINE_ABOVE
+            self._solved[key] = self._refined(solution) if refine else (solution, None)
+        return self._solved[key][0]
+
+    def _refined(self, solution: Solution) -> tuple[Solution, np.ndarray]:
+        data = self.data if len(solution.columns) == self.size else self.data[:, [*solution.columns, -1]]
+        b = solution.b
+        for _ in range(4):
+            residuals, gradient = precise.residuals_and_gradient(data, b)
+            step = solution.root @ (solution.root.T @ gradient)
+            b, residuals = b + step, residuals - data @ np.append(step, 0)
+            if np.all(np.abs(step) <= 1e-9 * np.abs(b)):  # the next step would be below rounding
+                break
+        sse = float(residuals @ residuals)
+        return replace(solution, b=b, sse=sse * (sse > ROUNDING * float(self.r[:, -1] @ self.r[:, -1]))), residuals
+
+    def times(self, solution: Solution, matrix: np.ndarray) -> np.ndarray:
+        """The solution's columns of X times a matrix or vector, without copying them."""
+        padded = np.zeros((self.size + 1, *matrix.shape[1:]))
+        padded[solution.columns] = matrix
+        return (padded.T @ self.data.T).T
+
+    def residuals(self, solution: Solution) -> np.ndarray:
+        """Weighted, like the data."""
+        refined = self._solved.get(solution.columns.tobytes(), (None, None))[1]
+        return self.data[:, -1] - self.times(solution, solution.b) if refined is None else refined
+
+    def basis(self, solution: Solution) -> np.ndarray:
+        """Orthonormal columns that span the model."""
+        return self.times(solution, solution.root)
+
+    def unweighted(self, values: np.ndarray) -> np.ndarray:
+        return values if self.weights is None else values / np.sqrt(self.weights)
+
+    def weighted(self, values: np.ndarray) -> np.ndarray:
+        return values if self.weights is None else values * np.sqrt(self.weights)
+
+    def on_rows(self, rows: np.ndarray, clusters: np.ndarray | None = None) -> "LeastSquares | None":
+        """The same columns in other cases, or None if those cannot tell the columns apart."""
+        data = self.data.T.take(rows, axis=1).T
+        r = triangle(data)
+        if len(rows) <= self.size or len(null_columns(r[:, :-1])):
+            return None
+        if clusters is None and self.clusters is not None:
+            clusters = np.unique(self.clusters[rows], return_inverse=True)[1]
+        weights = None if self.weights is None else self.weights[rows]
+        return LeastSquares(data, r, self.errors, self.weight_kind, weights, clusters)
+
+
+def leverages(basis: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->i", basis, basis)

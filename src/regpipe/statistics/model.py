@@ -1,0 +1,98 @@
+"""A formula fitted to a sample. Every later statistic starts here."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from regpipe.data.sample import Sample
+from regpipe.errors import refusal
+from regpipe.names import listing, quote
+from regpipe.statistics import moments
+from regpipe.statistics.design import Coding, cross, learn_coding, transformed
+from regpipe.statistics.least_squares import LeastSquares, Solution, null_columns, triangle
+from regpipe.study.schema import StandardErrors
+from regpipe.study.terms import Formula, Part, Term
+
+
+@dataclass(frozen=True)
+class Model:
+    coding: Coding
+    system: LeastSquares
+    alpha: float
+    beta_scales: np.ndarray  # what turns each b into a beta
+
+    @property
+    def formula(self) -> Formula:
+        return self.coding.formula
+
+    def solve(self, terms: Iterable[Term]) -> Solution:
+        return self.system.solve(self.coding.positions(terms, with_intercept=True))
+
+    @property
+    def total_ss(self) -> float:
+        """About the mean, or about zero without an intercept."""
+        return self.solve([]).sse
+
+    def centered_triangle(self) -> np.ndarray:
+        """The triangle with the intercept partialled out. The columns keep their positions."""
+        return self.system.r[int(self.formula.intercept) :]
+
+
+def build_model(
+    formula: Formula,
+    sample: Sample,
+    alpha: float,
+    errors: StandardErrors,
+    centers: dict[Part, float] | None = None,
+) -> Model:
+    coding = learn_coding(formula, sample, centers)
+    if sample.clusters is not None and sample.cluster_count < 2:
+        raise refusal("All analysed cases are in one cluster, and clustering needs several. Remove cluster.")
+    data = coding.matrix(sample.variables, spare_columns=1)
+    data[:, -1] = transformed(formula.outcome, sample.numbers(formula.outcome.variable))
+    sizes = np.maximum(data.max(axis=0), -data.min(axis=0))
+    if len(extreme := np.flatnonzero(~(sizes < 1e60) | ((sizes < 1e-60) & (sizes > 0)))):
+        name = [*coding.names, formula.outcome.name][extreme[0]]
+        raise refusal(f"{quote(name)} has values beyond 1e60, or none above 1e-60. Express it in other units.")
+    beta_scales = _beta_scales(coding, sample, data[:, -1])
+    weights = sample.weights
+    if weights is not None:
+        weights = weights / weights.mean() if sample.weight_kind == "sampling" else weights
+        data *= np.sqrt(weights)[:, None]
+    r = triangle(data)
+    _refuse_redundancy(coding, r)
+    model = Model(coding, LeastSquares(data, r, errors, sample.weight_kind, weights, sample.clusters), alpha, beta_scales)
+    if not model.total_ss:
+        raise refusal(f"{quote(formula.outcome.name)} varies only by rounding error. Check the column.")
+    model.system.full  # noqa: B018  (solved now, so that a refinement is stored with the model)
+    return model
+
+
+def _beta_scales(coding: Coding, sample: Sample, outcome: np.ndarray) -> np.ndarray:
+    spreads = {
+        part: np.array([moments.spread(row, sample.weights) for row in coding.part_values(part, variable)])
+        for part in coding.formula.parts
+        for variable in [sample.variables[part.variable]]
+    }
+    return beta_scales_from(coding, spreads, moments.spread(outcome, sample.weights))
+
+
+def beta_scales_from(coding: Coding, spreads: dict[Part, np.ndarray], outcome_spread: Any) -> np.ndarray:
+    """The product of the SDs of a term's parts over the outcome's. Spreads may have a further axis of resamples."""
+    scales = [cross(spreads[part] ** power for part, power in term.powers.items()) for term in coding.formula.terms]
+    return np.concatenate([scales[0][:1] * np.nan] * coding.formula.intercept + scales) / outcome_spread
+
+
+def _refuse_redundancy(coding: Coding, r: np.ndarray) -> None:
+    involved = [coding.columns[i] for i in null_columns(r[:, :-1])]
+    if not involved:
+        return
+    names = listing([quote(column.name) for column in involved if column.term], 12)
+    if sum(column.term is not None for column in involved) == 1:
+        raise refusal(f"{names} does not vary in the analysed cases. Remove that term, or merge categories.")
+    raise refusal(
+        f"{names} are exactly redundant: one can be worked out from the others, so they have no separate slopes. "
+        "Remove one of them."
+    )

@@ -1,0 +1,127 @@
+"""Simple slopes and Johnson-Neyman bounds."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from regpipe.statistics import distributions, moments
+from regpipe.statistics.contrasts import Contrasts, Setting
+from regpipe.statistics.design import transformed, untransformed
+from regpipe.statistics.records import Estimate, inline
+from regpipe.study.terms import Part, Term
+
+
+@dataclass(frozen=True)
+class SimpleSlope:
+    at: float | str | list[float | str]  # a list for the two moderators of a three-way product
+    level: str | None  # of a categorical predictor, whose "slope" is this level's difference from the reference
+    estimate: Estimate = inline()
+
+
+@dataclass(frozen=True)
+class Region:
+    """A stretch of the moderator's observed range."""
+
+    low: float
+    high: float
+    significant: bool
+    positive: bool
+    share: float  # of the cases
+
+
+@dataclass(frozen=True)
+class JohnsonNeyman:
+    bounds: list[float]
+    observed: list[bool]  # whether each bound lies within the data
+    regions: list[Region]
+
+
+@dataclass(frozen=True)
+class InteractionPlot:
+    x: list[float] | list[str]
+    lines: list[tuple[list[float | str], list[float]]]  # the moderators' values, and the fitted outcome along x
+
+
+def moderated_terms(contrasts: Contrasts) -> list[Term]:
+    """Products of two or three different variables, each to the first power."""
+    return [
+        term
+        for term in contrasts.model.formula.terms
+        if len(term.parts) in (2, 3)
+        and len({part.variable for part in term.parts}) == len(term.parts)
+        and all(contrasts.has_one_form(part.variable) for part in term.parts)
+    ]
+
+
+def _probe_points(contrasts: Contrasts, part: Part) -> list[float | str]:
+    if factor := contrasts.coding.factors.get(part.variable):
+        return list(factor.levels)
+    values, weights = transformed(part, contrasts.sample.numbers(part.variable)), contrasts.sample.weights
+    center, sd = moments.mean(values, weights), moments.spread(values, weights)
+    return [float(np.nan_to_num(untransformed(part, center + step * sd))) for step in (-1, 0, 1)]
+
+
+def _settings(contrasts: Contrasts, term: Term) -> Iterator[dict[str, float | str]]:
+    moderators = term.parts[:0:-1]
+    for values in product(*(_probe_points(contrasts, part) for part in moderators)):
+        yield dict(zip((part.variable for part in term.parts[1:]), values[::-1], strict=True))
+
+
+def _effects(contrasts: Contrasts, focal: Part, setting: Setting) -> dict[str | None, np.ndarray]:
+    factor = contrasts.coding.factors.get(focal.variable)
+    if factor is None:
+        return {None: contrasts.slope(focal, setting)}
+    reference = contrasts.row({**setting, focal.variable: factor.reference})
+    return {level: contrasts.row({**setting, focal.variable: level}) - reference for level in factor.coded_levels}
+
+
+def simple_slopes(contrasts: Contrasts, term: Term) -> list[SimpleSlope]:
+    return [
+        SimpleSlope(at[0] if len(at := list(setting.values())) == 1 else at, level, contrasts.inference.estimate(row))
+        for setting in _settings(contrasts, term)
+        for level, row in _effects(contrasts, term.parts[0], setting).items()
+    ]
+
+
+def interaction_plot(contrasts: Contrasts, term: Term) -> InteractionPlot:
+    focal = term.parts[0].variable
+    factor = contrasts.coding.factors.get(focal)
+    x = list(factor.levels) if factor else np.linspace(*contrasts.span(focal), 25).tolist()
+    b = contrasts.inference.b
+    return InteractionPlot(
+        x,
+        [
+            (list(setting.values()), [float(contrasts.row({**setting, focal: value}) @ b) for value in x])
+            for setting in _settings(contrasts, term)
+        ],
+    )
+
+
+def johnson_neyman(contrasts: Contrasts, term: Term) -> JohnsonNeyman | None:
+    """Where one slope is a straight-line function of one numeric moderator."""
+    focal, moderator, *others = term.parts
+    inference, terms = contrasts.inference, contrasts.model.formula.terms
+    is_curved = any(other.powers[focal] and other.powers[moderator] > 1 for other in terms)
+    if others or is_curved or moderator.variable in contrasts.coding.factors:
+        return None
+    low, high = contrasts.span(moderator.variable)
+    at_low, at_high = (list(_effects(contrasts, focal, {moderator.variable: end}).values()) for end in (low, high))
+    if len(at_low) > 1 or inference.estimate(at_high[0] - at_low[0]).reason:
+        return None
+    # The slope at a share u of the way from the lowest to the highest (transformed) value is line @ (1, u).
+    line = np.array([at_low[0], at_high[0] - at_low[0]])
+    b, root = line @ inference.b, line @ inference.root
+    form = distributions.t_critical(inference.alpha, inference.df) ** 2 * root @ root.T - np.outer(b, b)
+    roots = np.roots([form[1, 1], 2 * form[0, 1], form[0, 0]])
+    shares = np.sort(roots[np.isreal(roots)].real).tolist()
+    start, end = transformed(moderator, np.array([low, high])).tolist()
+    raw = {u: bound for u in shares if not np.isnan(bound := untransformed(moderator, start + u * (end - start)))}
+    edges = {0.0: low} | {u: bound for u, bound in raw.items() if 0 < u < 1} | {1.0: high}
+    values, regions = contrasts.sample.numbers(moderator.variable), []
+    for left, right in zip(edges, list(edges)[1:], strict=False):
+        middle = np.array([1, (left + right) / 2])
+        share = moments.mean(((values >= edges[left]) & (values <= edges[right])) * 1.0, contrasts.sample.weights)
+        regions.append(Region(edges[left], edges[right], bool(middle @ form @ middle < 0), bool(middle @ b > 0), share))
+    return JohnsonNeyman(list(raw.values()), [0 < u < 1 for u in raw], regions)

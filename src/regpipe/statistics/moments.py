@@ -1,0 +1,46 @@
+"""Means, spreads and shapes, with or without weights."""
+
+from math import nan
+
+import numpy as np
+
+
+def mean(x: np.ndarray, weights: np.ndarray | None) -> float:
+    return float(x.mean() if weights is None else weights @ x / weights.sum())
+
+
+def spread(x: np.ndarray, weights: np.ndarray | None) -> float:
+    """The standard deviation, with n - 1 for n rows whatever the weights add up to."""
+    if len(x) < 2:
+        return nan
+    return float(np.sqrt(mean(np.square(x - mean(x, weights)), weights) * len(x) / (len(x) - 1)))
+
+
+def shape(x: np.ndarray, weights: np.ndarray | None) -> tuple[float, float]:
+    """Skewness and excess kurtosis of type 2, as SPSS prints them."""
+    n, sd = len(x), spread(x, weights)
+    if n < 3 or not sd > 0:
+        return nan, nan
+    z = (x - mean(x, weights)) / (sd * np.sqrt((n - 1) / n))
+    squares = z * z
+    skewness = mean(squares * z, weights) * (n * (n - 1)) ** 0.5 / (n - 2)
+    if n < 4:
+        return skewness, nan
+    return skewness, ((n + 1) * (mean(squares * squares, weights) - 3) + 6) * (n - 1) / ((n - 2) * (n - 3))
+
+
+def covariances(columns: list[np.ndarray], weights: np.ndarray | None) -> np.ndarray:
+    rows = np.array(columns, float)
+    for row in rows:
+        row -= mean(row, weights)
+    if weights is not None:
+        rows *= np.sqrt(weights / weights.mean())
+    return rows @ rows.T / (rows.shape[1] - 1)
+
+
+def ratio(numerator: float, denominator: float) -> float:
+    return float(numerator / denominator) if denominator else nan
+
+
+def group_sums(columns: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    return np.column_stack([np.bincount(groups, column) for column in columns.T])

@@ -1,0 +1,84 @@
+"""Shapiro-Wilk's test for residuals, and Mardia's for the variables together."""
+
+from dataclasses import dataclass
+from math import asin, exp, log, pi
+
+import numpy as np
+from numpy import polyval
+
+from regpipe import limits
+from regpipe.statistics import distributions
+from regpipe.statistics.least_squares import null_columns, triangle
+from regpipe.statistics.records import Reason, Test, Unavailable
+
+SHAPIRO_CASES = 5000
+
+
+@dataclass(frozen=True)
+class Mardia:
+    skewness: float
+    skewness_test: Test
+    kurtosis: float
+    kurtosis_test: Test
+
+
+def normal_scores(n: int) -> np.ndarray:
+    return distributions.normal_quantile((np.arange(1, n + 1) - 0.375) / (n + 0.25))
+
+
+def shapiro_wilk(ordered: np.ndarray, scores: np.ndarray) -> Test:
+    """Royston's (1995) approximation, whose p holds up to 5,000 cases. scipy.stats would cost 0.3 s to import."""
+    n = len(ordered)
+    if n < 3:
+        return Test(reason=Reason.TOO_FEW_CASES)
+    centered = ordered - ordered.mean()
+    w = min(1 - 1e-16, float((_shapiro_weights(scores) @ centered) ** 2 / (centered @ centered)))
+    if n > SHAPIRO_CASES:
+        return Test(w, reason=Reason.TOO_MANY_CASES)
+    if n == 3:
+        return Test(w, max(0, 6 / pi * (asin(w**0.5) - asin(0.75**0.5))))
+    if n <= 11:
+        value = -log(max(0.459 * n - 2.273 - log(1 - w), 1e-300))
+        mean = polyval([-0.0006714, 0.025054, -0.39978, 0.544], n)
+        log_sd = polyval([-0.0020322, 0.062767, -0.77857, 1.3822], n)
+    else:
+        value = log(1 - w)
+        mean = polyval([0.0038915, -0.083751, -0.31082, -1.5861], log(n))
+        log_sd = polyval([0.0030302, -0.082676, -0.4803], log(n))
+    return Test(w, float(distributions.normal_cdf((mean - value) / exp(log_sd))))
+
+
+def _shapiro_weights(scores: np.ndarray) -> np.ndarray:
+    n, norm = len(scores), np.linalg.norm(scores)
+    if n == 3:
+        return scores / norm
+    corrections = [
+        polyval([-2.706056, 4.434685, -2.07119, -0.147981, 0.221157, 0], n**-0.5),
+        polyval([-3.582633, 5.682633, -1.752461, -0.293762, 0.042981, 0], n**-0.5),
+    ][: 2 if n > 5 else 1]
+    outer = -scores[: len(corrections)] / norm + corrections
+    inner = scores[len(outer) : -len(outer)]
+    return np.concatenate([-outer, inner / np.linalg.norm(inner) * np.sqrt(1 - 2 * outer @ outer), outer[::-1]])
+
+
+def mardia(columns: list[np.ndarray]) -> Mardia | Unavailable:
+    """From third moments of the whitened variables, not from all pairs of cases, so it is linear in n."""
+    n, size = len(columns[0]), len(columns)
+    if size > limits.MULTIVARIATE_COLUMNS:
+        return Unavailable(Reason.TOO_MANY_VARIABLES)
+    centered = np.array([column - column.mean() for column in columns])
+    r = triangle(centered.T)
+    if n <= size + 1 or len(null_columns(r)):
+        return Unavailable(Reason.UNDEFINED)
+    whitening = np.linalg.inv(r).T * n**0.5
+    third, fourth = np.zeros((size, size, size)), 0.0
+    for start in range(0, n, 4096):
+        z = whitening @ centered[:, start : start + 4096]
+        for i in range(size):
+            third[i, i:] += (z[i] * z[i:]) @ z.T
+        fourth += float(np.square(np.square(z).sum(axis=0)).sum())
+    skewness = float(((2 - np.eye(size))[:, :, None] * (third / n) ** 2).sum())
+    chi2, df = n * skewness / 6, size * (size + 1) * (size + 2) // 6
+    deviate = (fourth / n - size * (size + 2)) / (8 * size * (size + 2) / n) ** 0.5
+    kurtosis_test = Test(deviate, float(2 * distributions.normal_cdf(-abs(deviate))))
+    return Mardia(skewness, Test(chi2, distributions.chi2_p(chi2, df), df), fourth / n, kurtosis_test)

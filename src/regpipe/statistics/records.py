@@ -1,0 +1,73 @@
+"""What all results share: tests, estimates, and the reasons why a number may be absent.
+
+A number that cannot be computed is NaN, and its record carries the reason.
+"""
+
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+from math import nan
+from typing import Any
+
+
+class Reason(StrEnum):
+    PERFECT_FIT = auto()
+    NO_PREDICTORS = auto()
+    NO_INTERCEPT = auto()
+    TOO_FEW_CASES = auto()
+    TOO_MANY_CASES = auto()
+    TOO_FEW_VALUES = auto()
+    TOO_MANY_TERMS = auto()
+    TOO_MANY_VARIABLES = auto()
+    TOO_FEW_CLUSTERS = auto()
+    SAMPLING_WEIGHTS = auto()
+    FREQUENCY_WEIGHTS = auto()
+    ROBUST_ERRORS = auto()
+    COMPLEX_DESIGN = auto()
+    LEVERAGE_ONE = auto()
+    LOSES_A_LEVEL = auto()
+    ORDER_HAS_GAPS = auto()
+    NO_MISSING_VALUES = auto()
+    ONE_ITEM = auto()
+    UNDEFINED = auto()
+
+
+def inline() -> Any:
+    """A field whose own fields stand beside its owner's in results.json."""
+    return field(metadata={"json": "inline"})
+
+
+def hidden(**options: Any) -> Any:
+    """A field that results.json leaves out, such as the points of a plot."""
+    return field(metadata={"json": "hidden"}, repr=False, **options)
+
+
+@dataclass(frozen=True)
+class Unavailable:
+    reason: Reason
+
+    def __bool__(self) -> bool:
+        return False
+
+
+@dataclass(frozen=True)
+class Test:
+    __test__ = False  # not one of pytest's
+
+    statistic: float = nan
+    p: float = nan
+    df1: int | None = None
+    df2: int | None = None
+    effect: float | None = None  # the share of variance behind the statistic
+    reason: Reason | None = None
+
+
+@dataclass(frozen=True)
+class Estimate:
+    b: float
+    se: float
+    t: float
+    df: int
+    p: float
+    ci_low: float
+    ci_high: float
+    reason: Reason | None = None

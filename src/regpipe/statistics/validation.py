@@ -1,0 +1,67 @@
+"""How well a model predicts cases that it was not fitted to."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from regpipe.data.sample import Sample
+from regpipe.errors import refusal
+from regpipe.statistics import moments
+from regpipe.statistics.design import check_domain, transformed
+from regpipe.statistics.model import Model
+from regpipe.statistics.prediction import design_for
+from regpipe.statistics.records import Reason, Unavailable
+from regpipe.statistics.resampling import Units
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    n: int
+    r2: float
+    rmse: float
+    mae: float
+    folds: int | None = None
+    lost_folds: int | None = None  # that held every case of some level
+
+
+def check_folds(model: Model, folds: int) -> int:
+    """Gives the number of units to deal: clusters where there are any, which stay whole."""
+    clusters = model.system.clusters
+    count = model.system.n if clusters is None else int(clusters.max()) + 1
+    if folds > count:
+        raise refusal(f"There are {folds} folds but only {count} {'cases' if clusters is None else 'clusters'}.")
+    return count
+
+
+def cross_validate(model: Model, folds: int, seed: int) -> Accuracy | Unavailable:
+    system = model.system
+    fold_of = np.random.default_rng(seed).permutation(check_folds(model, folds)) % folds
+    units = Units(system, fold_of if system.clusters is None else fold_of[system.clusters])
+    shifts = np.concatenate([units.shifts(units.factors(totals)) for totals in units.leave_one_out()])
+    errors = np.empty(system.n)
+    for fold, shift in enumerate(shifts):
+        rows = units.rows_of(fold)
+        errors[rows] = np.append(-system.full.b - shift, 1) @ system.data.T.take(rows, axis=1)
+    kept, lost = ~np.isnan(errors), int(np.isnan(shifts[:, 0]).sum())
+    if lost > folds / 2:
+        return Unavailable(Reason.LOSES_A_LEVEL)
+    observed, weights = system.unweighted(system.data[:, -1]), None if system.weights is None else system.weights[kept]
+    return Accuracy(*_accuracy(model, observed[kept], system.unweighted(errors)[kept], weights), folds, lost)
+
+
+def validate_on(model: Model, second: Sample) -> Accuracy:
+    outcome = model.formula.outcome
+    if len(second) < 2:
+        raise refusal("The second sample has fewer than two complete cases. Check its columns and missing codes.")
+    check_domain(outcome, second.variables[outcome.variable], second.cases)
+    observed = transformed(outcome, second.numbers(outcome.variable))
+    errors = observed - design_for(model, second) @ model.system.full.b
+    return Accuracy(*_accuracy(model, observed, errors, second.weights))
+
+
+def _accuracy(
+    model: Model, observed: np.ndarray, errors: np.ndarray, weights: np.ndarray | None
+) -> tuple[int, float, float, float]:
+    baseline = moments.mean(observed, weights) * model.formula.intercept
+    mse, variance = moments.mean(errors**2, weights), moments.mean((observed - baseline) ** 2, weights)
+    return len(errors), 1 - moments.ratio(mse, variance), mse**0.5, moments.mean(np.abs(errors), weights)

@@ -1,0 +1,99 @@
+"""Verdicts on linearity, equal variance, normality and independence.
+
+A check fails only if its test is significant and the departure is large enough to matter, and it passes only if
+there were enough cases to find a medium departure.
+"""
+
+from regpipe.statistics.assumptions import Assumptions
+from regpipe.statistics.fit import Fit
+from regpipe.statistics.records import Reason, Test
+from regpipe.study.schema import StandardErrors
+from regpipe.verdicts.checks import Check, Status, check
+
+POWERED_DF = 65  # where a test of two added terms reaches power .80 for f² = .15
+NOTABLE_SHARE = 0.02  # Cohen's small effect
+NOTABLE_SE_SHIFT = 0.10
+LARGE_SAMPLE = 300
+SHAPE_LIMITS = {False: (1.0, 2.0), True: (2.0, 7.0)}  # of skewness and kurtosis, by whether the sample is large
+NOTABLE_DW_DISTANCE = 0.2
+NOTABLE_DESIGN_EFFECT = 1.1
+FEW_CLUSTERS = 30
+
+
+def assumption_checks(tests: Assumptions, fit: Fit, alpha: float, errors: StandardErrors) -> dict[str, Check]:
+    checks = {
+        "linearity": _linearity(tests, alpha),
+        "equal_variance": _equal_variance(tests, alpha, errors),
+        "normality": _normality(tests, fit, alpha),
+        "independence": _independence(tests, alpha, errors),
+    }
+    if fit.df_residual >= POWERED_DF:
+        return checks
+    return {name: Check(Status.INCONCLUSIVE) if own.status == Status.PASSED else own for name, own in checks.items()}
+
+
+def _significant(tests: dict[str, Test], alpha: float) -> dict[str, Test]:
+    """With Bonferroni's correction, as there is a test for each predictor."""
+    return {name: test for name, test in tests.items() if test.p * len(tests) < alpha}
+
+
+def _notable(test: Test) -> bool:
+    return (test.effect or 0) >= NOTABLE_SHARE
+
+
+def _linearity(tests: Assumptions, alpha: float) -> Check:
+    reset, curved = tests.robust_reset, _significant(tests.curvature, alpha)
+    if reset.reason and not tests.curvature:
+        return Check(Status.NOT_JUDGED)
+    by_size = sorted(curved, key=lambda name: -(curved[name].effect or 0))
+    findings: dict[str, list[str] | bool] = {
+        "reset": reset.p < alpha and _notable(reset),
+        "curved": [name for name in by_size if _notable(curved[name])],
+        "slight_reset": reset.p < alpha and not _notable(reset),
+        "slightly_curved": [name for name in by_size if not _notable(curved[name])],
+    }
+    return check(findings, {"reset", "curved"})
+
+
+def _equal_variance(tests: Assumptions, alpha: float, errors: StandardErrors) -> Check:
+    overall, groups = tests.breusch_pagan, _significant(tests.levene, alpha)
+    if errors != "classical" and overall.reason != Reason.PERFECT_FIT:
+        return Check(Status.HANDLED)
+    if overall.reason:
+        return Check(Status.NOT_JUDGED)
+    detected = [*groups.values(), *([overall] if overall.p < alpha else [])]
+    matters = bool(detected) and (any(map(_notable, detected)) or tests.hc3_shift > NOTABLE_SE_SHIFT)
+    return check({"breusch_pagan": overall.p < alpha, "levene": list(groups), "matters": matters}, {"matters"})
+
+
+def _normality(tests: Assumptions, fit: Fit, alpha: float) -> Check:
+    test = tests.shapiro_wilk
+    if test.reason in (Reason.PERFECT_FIT, Reason.TOO_FEW_CASES):
+        return Check(Status.NOT_JUDGED)
+    # Without a p value, a departure counts as detected where the shape is visibly off.
+    detected = abs(tests.skewness) > 0.5 or abs(tests.kurtosis) > 1 if test.reason else test.p < alpha
+    most_skewness, most_kurtosis = SHAPE_LIMITS[fit.n >= LARGE_SAMPLE]
+    findings: dict[str, list[str] | bool] = {
+        "detected": detected,
+        "skewed": detected and abs(tests.skewness) > most_skewness,
+        "heavy_tails": detected and tests.kurtosis > most_kurtosis,
+        "small_sample": detected and fit.df_residual < POWERED_DF,
+    }
+    return check(findings, {"skewed", "heavy_tails", "small_sample"})
+
+
+def _independence(tests: Assumptions, alpha: float, errors: StandardErrors) -> Check:
+    serial, grouped = tests.durbin_watson, tests.clustering
+    has_serial_test = tests.ordered and not serial.reason
+    if not has_serial_test and grouped is None:
+        return Check(Status.NOT_JUDGED)
+    detected, is_clustered = has_serial_test and serial.p < alpha, errors == "cluster"
+    is_large = abs(serial.statistic - 2) > NOTABLE_DW_DISTANCE
+    findings: dict[str, list[str] | bool] = {
+        "serial": detected and is_large,
+        "slightly_serial": detected and not is_large,
+        "clustered": grouped is not None and not is_clustered and grouped.design_effect > NOTABLE_DESIGN_EFFECT,
+        "few_clusters": grouped is not None and is_clustered and grouped.clusters < FEW_CLUSTERS,
+    }
+    verdict = check(findings, {"serial", "clustered", "few_clusters"})
+    return Check(Status.HANDLED) if is_clustered and verdict.status == Status.PASSED else verdict

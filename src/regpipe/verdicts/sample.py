@@ -1,0 +1,67 @@
+"""Verdicts on the sample: its size, its gaps and its scales."""
+
+from dataclasses import dataclass
+
+from regpipe.statistics.descriptives import Frequency
+from regpipe.statistics.fit import Fit
+from regpipe.statistics.missing import Missingness
+from regpipe.statistics.reliability import Reliability
+from regpipe.verdicts.checks import Check, check
+
+LEAST_PER_PREDICTOR, PREFERRED_PER_PREDICTOR = 5, 15
+SMALL_LEVEL = 5
+COSTLY_DELETION = 0.10
+LOW_ALPHA = 0.70
+
+
+@dataclass(frozen=True)
+class SampleSize:
+    per_predictor: float
+    needed_for_r2: int
+    needed_for_slopes: int
+
+
+def sample_size(fit: Fit) -> SampleSize:
+    return SampleSize(fit.n / fit.df1, 50 + 8 * fit.df1, 104 + fit.df1)
+
+
+def sample_size_check(fit: Fit, frequencies: dict[str, dict[str, Frequency]]) -> Check:
+    size = sample_size(fit)
+    findings: dict[str, list[str] | bool] = {
+        "too_few": size.per_predictor < LEAST_PER_PREDICTOR,
+        "below_preferred": size.per_predictor < PREFERRED_PER_PREDICTOR,
+        "small_for_r2": fit.n < size.needed_for_r2,
+        "small_for_slopes": fit.n < size.needed_for_slopes,
+        "small_levels": list(small_levels(frequencies)),
+    }
+    return check(findings, {"too_few"})
+
+
+def small_levels(frequencies: dict[str, dict[str, Frequency]]) -> dict[str, list[str]]:
+    small = {name: [k for k, count in levels.items() if count.n < SMALL_LEVEL] for name, levels in frequencies.items()}
+    return {name: levels for name, levels in small.items() if levels}
+
+
+def missing_data_check(missing: Missingness, alpha: float) -> Check:
+    gaps = missing.variables
+    costliest = sorted((name for name in gaps if gaps[name].missing), key=lambda name: -gaps[name].missing)[:3]
+    differing = [name for name, own in missing.differences.items() if own.test.p * len(missing.differences) < alpha]
+    findings: dict[str, list[str] | bool] = {
+        "costly": costliest if missing.share_deleted > COSTLY_DELETION else [],
+        "not_at_random": missing.little.p < alpha,
+        "differing": differing,
+    }
+    return check(findings, {"costly"})
+
+
+def wrongly_keyed(scale: Reliability) -> list[str]:
+    """Items that run against the rest, by more than rounding."""
+    return [name for name, item in scale.items.items() if item.item_rest < -0.05]
+
+
+def reliability_check(scales: dict[str, Reliability]) -> Check:
+    findings: dict[str, list[str] | bool] = {
+        "wrongly_keyed": [name for name, scale in scales.items() if wrongly_keyed(scale)],
+        "low_alpha": [name for name, scale in scales.items() if scale.alpha < LOW_ALPHA],
+    }
+    return check(findings, {"wrongly_keyed", "low_alpha"})
