@@ -58,5 +58,7 @@ def listing(items: Sequence[str], most: int = 6) -> str:
 
 def inert(text: str) -> str:
     """Text for a CSV cell, with an apostrophe in front if a spreadsheet would run it as a formula."""
-    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not re.fullmatch(r"\s*[+-][\d.,]+(e[+-]?\d+)?", text)
+    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not re.fullmatch(
+        r"\s*[+-][\d.,]+(e[+-]?\d+)?", text
+    )
     return f"'{text.lstrip()}" if is_formula else text

@@ -1,12 +1,13 @@
 """The describe stage: who was analysed, on which measures, and how those are distributed."""
 
+import zlib
 from dataclasses import dataclass
 from math import ceil
 
 import numpy as np
 
 from regpipe.data.cleaned import Cleaned
-from regpipe.data.records import Accounts, Changes, Measure, Recipe
+from regpipe.data.records import Accounts, Changes, Measure, Reading, Recipe
 from regpipe.data.score import Scored, answered, keyed
 from regpipe.statistics import descriptives as describing
 from regpipe.statistics.descriptives import Correlation, Descriptive, Frequency, ScatterMatrix
@@ -23,7 +24,9 @@ _LENIENT_SHARE = 0.75  # of a scale's items, for the estimate of what min_items 
 @dataclass(frozen=True)
 class Description:
     recipe: Recipe
+    reading: Reading
     accounts: Accounts
+    sample_key: int  # equal for models that analyse the same cases with the same weights
     measures: dict[str, Measure]
     changes: dict[str, Changes]
     scales: dict[str, Reliability]
@@ -50,7 +53,9 @@ def describe(cleaned: Cleaned, scored: Scored, alpha: float, errors: StandardErr
     multivariate: Mardia | Unavailable = Unavailable(Reason.COMPLEX_DESIGN)
     return Description(
         recipe=cleaned.recipe,
+        reading=cleaned.reading,
         accounts=scored.accounts,
+        sample_key=zlib.crc32(sample.cases.rows.data, 0 if weights is None else zlib.crc32(weights.data)),
         measures=scored.measures,
         changes=cleaned.changes,
         scales=scales,

@@ -82,10 +82,9 @@ class Regression(Pipeline):
 
     def case_table(self) -> pd.DataFrame:
         """A row for each analysed case, under the index that it has in the data."""
-        each, cases = vars(self.case_diagnostics).copy(), self.sample.cases
-        dfbetas = dict(zip((f"dfbetas_{name}" for name in self.model.coding.names), each.pop("dfbetas").T, strict=True))
+        measures, cases = self.case_diagnostics.columns(self.model.coding.names), self.sample.cases
         ids = {} if cases.ids is None else {"case": arrays.take(cases.ids, cases.rows).to_pandas().array}
-        return pd.DataFrame({"row": cases.rows + 1, **ids, **each, **dfbetas}, index=self._index[cases.rows])
+        return pd.DataFrame({"row": cases.rows + 1, **ids, **measures}, index=self._index[cases.rows])
 
     def scored_table(self) -> pd.DataFrame:
         """The analysed cases, after cleaning and scoring."""

@@ -16,7 +16,7 @@ from regpipe.statistics.records import Unavailable
 from regpipe.statistics.selection import Selection
 from regpipe.statistics.stability import Stability
 from regpipe.study.schema import ModelSpec
-from regpipe.verdicts import predictors, robustness, sample
+from regpipe.verdicts import findings, predictors, robustness, sample
 from regpipe.verdicts.checks import Check
 
 
@@ -64,6 +64,10 @@ class Results:
             indices = self.diagnosis.tests.collinearity
             checks["collinearity"] = predictors.collinearity_check(indices, fit, self.coding.formula)
         return checks | {"influence": robustness.influence_check(fit, self.influence, self.robustness, self.alpha)}
+
+    @cached_property
+    def findings(self) -> findings.Findings:
+        return findings.findings(self.enter, self.coding, self.alpha)
 
     @property
     def sample_size(self) -> sample.SampleSize:

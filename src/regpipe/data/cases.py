@@ -35,4 +35,6 @@ class Cases:
     def mention(self, case: int) -> str:
         """For messages."""
         name, row = self.name(case), f"row {self.row(case)}"
-        return f"data {row}" if self.ids is None or name == row else f"case {name.removesuffix(f' ({row})')} (data {row})"
+        return (
+            f"data {row}" if self.ids is None or name == row else f"case {name.removesuffix(f' ({row})')} (data {row})"
+        )

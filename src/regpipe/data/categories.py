@@ -151,7 +151,11 @@ def _reference(column: ColumnValues, members: dict[str, np.ndarray]) -> str | No
     if stated is None:
         return None
     by_code = [name for name, entries in members.items() if (entries & column.cells.find(stated)).any()]
-    found = matches(stated, members) or by_code or [label for code, label in (column.spec.levels or {}).items() if code == stated]
+    found = (
+        matches(stated, members)
+        or by_code
+        or [label for code, label in (column.spec.levels or {}).items() if code == stated]
+    )
     if not found:
         levels = listing([quote(level) for level in members], 10)
         raise column.refuse(f"{quote(column.name)} has no level {quote(stated)}. It has {levels}.", "reference")

@@ -1,7 +1,7 @@
 """The clean stage: exclusions, then the values of every column that a model uses."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,16 +11,16 @@ from regpipe.data.cases import Cases
 from regpipe.data.catalogue import Catalogue
 from regpipe.data.categories import as_categorical, is_categorical, refuse_gap_marks
 from regpipe.data.cells import identifiers
-from regpipe.data.exclusion import ISO_DATE, all_cases, apply_rules, has_column
 from regpipe.data.cleaned import Cleaned
+from regpipe.data.exclusion import ISO_DATE, all_cases, apply_rules, has_column
 from regpipe.data.recipe import resolve
 from regpipe.data.records import Exclusion, Item, Measure, Recipe
 from regpipe.data.table import RawTable
 from regpipe.data.values import ColumnValues
-from regpipe.data.variables import Categorical, Numeric, Variable
+from regpipe.data.variables import Categorical, Numeric
 from regpipe.errors import Problems, StudyError, Where, refusal
 from regpipe.names import quote
-from regpipe.study.schema import Analysis, WeightKind
+from regpipe.study.schema import Analysis
 
 _LONGEST_LABEL = 50
 _SUMMARY_ROW = re.compile(r"(grand )?(totals?|sum|summe|gesamt|mean|average|median|sd|count):?", re.IGNORECASE)
@@ -54,7 +54,8 @@ class _Cleaner:
         cases = all_cases(catalogue, problems)
         cases, applied = apply_rules(catalogue, model, cases, problems, second_file=first is not None)
         kind = catalogue.study.models[model].weight_kind if recipe.weight else None
-        self.result = Cleaned(recipe, catalogue.table.rows, cases, [rule.record for rule in applied], kind)
+        table = catalogue.table
+        self.result = Cleaned(recipe, table.reading, table.rows, cases, [rule.record for rule in applied], kind)
 
     def run(self) -> Cleaned:
         recipe, result = self.recipe, self.result
@@ -198,7 +199,9 @@ def sequence(column: ColumnValues) -> np.ndarray:
             f"{column.examples(others & cells.mask(cells.words)) or 'both numbers and dates'}."
         )
     ranks = np.full(len(cells.numbers), np.nan)
-    ranks[list(cells.words)] = np.unique([word.replace("T", " ") for word in cells.words.values()], return_inverse=True)[1]
+    ranks[list(cells.words)] = np.unique(
+        [word.replace("T", " ") for word in cells.words.values()], return_inverse=True
+    )[1]
     return ranks[cells.codes]
 
 

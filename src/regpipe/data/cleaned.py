@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from regpipe.data.cases import Cases
-from regpipe.data.records import Changes, Exclusion, Item, Measure, Recipe
+from regpipe.data.records import Changes, Exclusion, Item, Measure, Reading, Recipe
 from regpipe.data.variables import Numeric, Variable
 from regpipe.study.schema import WeightKind
 
@@ -15,6 +15,7 @@ class Cleaned:
     """The rows that no rule excludes. They may still have gaps."""
 
     recipe: Recipe
+    reading: Reading
     read: int
     cases: Cases
     exclusions: list[Exclusion]

@@ -128,7 +128,9 @@ def _ordered(column: ColumnValues, cells: Cells, rule: Rule) -> np.ndarray:
         if (others := ~cells.blank & ~cells.mask(dates)).any():
             raise refusal(f"{quote(column.name)} has {column.examples(others)}. Write dates as 2024-01-31.")
         limit = value.replace("T", " ")
-        return cells.mask(entry for entry, date in dates.items() if compare(date.replace("T", " ")[: len(limit)], limit))
+        return cells.mask(
+            entry for entry, date in dates.items() if compare(date.replace("T", " ")[: len(limit)], limit)
+        )
     if (number := as_number(value)) is None:
         raise refusal(f"{rule.operator} needs a number such as 2.5 or a date such as 2024-01-31, not {quote(value)}.")
     column.cells = cells

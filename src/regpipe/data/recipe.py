@@ -1,7 +1,6 @@
 """A model's terms and scales, resolved against the columns of a file."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from regpipe import limits
 from regpipe.data.catalogue import Catalogue

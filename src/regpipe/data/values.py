@@ -25,7 +25,9 @@ class ColumnValues:
         scale = catalogue.study.scales[item.owner] if item else None
         self.recode = self.spec.recode or (scale.recode if scale else None)
         column = catalogue.column(name)
-        self.cells = read_cells(column, catalogue.table.reading, None if len(cases) == catalogue.table.rows else cases.rows)
+        self.cells = read_cells(
+            column, catalogue.table.reading, None if len(cases) == catalogue.table.rows else cases.rows
+        )
         self.changes.number_style = list(self.cells.style)
         declared = [*column.metadata.missing_values, *self._data.missing_codes, *self.spec.missing_codes]
         missing = {code: self.cells.find(code) for code in declared + (scale.missing_codes if scale else [])}

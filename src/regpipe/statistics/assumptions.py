@@ -10,7 +10,6 @@ from regpipe.statistics.collinearity import Collinearity, collinearity
 from regpipe.statistics.design import transformed
 from regpipe.statistics.independence import Clustering, clustering, durbin_watson
 from regpipe.statistics.inference import infer
-from regpipe.statistics.model import Model
 from regpipe.statistics.normality import normal_scores, shapiro_wilk
 from regpipe.statistics.records import Reason, Test, inline
 from regpipe.statistics.residuals import Residuals, levene
@@ -77,7 +76,9 @@ def _curvature(residuals: Residuals, sample: Sample) -> dict[str, Test]:
 
 def _hc3_shift(residuals: Residuals) -> float:
     model, system = residuals.model, residuals.system
-    classical, robust = (infer(system, system.full, model.alpha, kind, residuals.basis) for kind in ("classical", "hc3"))
+    classical, robust = (
+        infer(system, system.full, model.alpha, kind, residuals.basis) for kind in ("classical", "hc3")
+    )
     slopes = range(int(model.formula.intercept), system.size)
     shifts = np.array([abs(robust.coefficient(i).se / classical.coefficient(i).se - 1) for i in slopes])
     return float(np.fmax.reduce(shifts))

@@ -27,7 +27,9 @@ class Contrasts:
     def _value(self, part: Part, setting: Setting) -> np.ndarray:
         value = setting.get(part.variable, self.means.get(part.variable))
         if factor := self.coding.factors.get(part.variable):
-            return factor.contrasts.mean(axis=1) if value is None else factor.contrasts[:, factor.levels.index(str(value))]
+            return (
+                factor.contrasts.mean(axis=1) if value is None else factor.contrasts[:, factor.levels.index(str(value))]
+            )
         return transformed(part, np.array([value], float)) - self.coding.centers.get(part, 0)
 
     def by_degree(self, setting: Setting, part: Part | None) -> np.ndarray:

@@ -24,7 +24,9 @@ def f_log_p(f: np.ndarray, df1: np.ndarray, df2: np.ndarray) -> np.ndarray:
     p = scipy.special.fdtrc(df1, df2, f)
     a, b, x = df2 / 2, df1 / 2, df2 / (df2 + df1 * f)
     with np.errstate(divide="ignore", invalid="ignore"):
-        tail = a * np.log(x) + b * np.log1p(-x) - np.log(a) - scipy.special.betaln(a, b) - np.log1p(-x * (a + b) / (a + 1))
+        tail = (
+            a * np.log(x) + b * np.log1p(-x) - np.log(a) - scipy.special.betaln(a, b) - np.log1p(-x * (a + b) / (a + 1))
+        )
         return np.where(p > 1e-290, np.log(p), tail)
 
 

@@ -63,6 +63,7 @@ class Fit:
     step_aic: float
     press: float
     predicted_r2: float
+    rmse: float
     mae: float
     perfect: bool
     coefficients: dict[str, Coefficient]
@@ -104,7 +105,9 @@ def fit_terms(model: Model, terms: Sequence[Term]) -> Fit:
     reasons = dict.fromkeys(["f", "p"], overall.reason) if overall.reason else {}
     aic = bic = step_aic = press = nan
     if system.weight_kind == "sampling" or not sse:
-        reasons |= dict.fromkeys(["aic", "bic", "step_aic", "f2"], Reason.SAMPLING_WEIGHTS if sse else Reason.PERFECT_FIT)
+        reasons |= dict.fromkeys(
+            ["aic", "bic", "step_aic", "f2"], Reason.SAMPLING_WEIGHTS if sse else Reason.PERFECT_FIT
+        )
     else:
         log_weights = 0 if system.weights is None else float(np.log(system.weights).sum())
         deviance = n * (log(2 * pi * sse / n) + 1) - log_weights
@@ -136,6 +139,7 @@ def fit_terms(model: Model, terms: Sequence[Term]) -> Fit:
         step_aic=step_aic,
         press=press,
         predicted_r2=1 - press / total,
+        rmse=float(typical_sigma * (df / n) ** 0.5),
         mae=moments.mean(np.abs(system.unweighted(residuals)), system.weights),
         perfect=not sse,
         coefficients=_coefficients(model, solution, inference),
@@ -203,7 +207,9 @@ def _coefficients(model: Model, solution: Solution, inference: Inference) -> dic
             coefficient = replace(
                 coefficient,
                 beta=estimate.b * float(model.beta_scales[index]),
-                zero_order=float(centered[:, index] @ centered[:, -1] / np.linalg.norm(centered[:, index]) / total**0.5),
+                zero_order=float(
+                    centered[:, index] @ centered[:, -1] / np.linalg.norm(centered[:, index]) / total**0.5
+                ),
                 partial=signed_root / (signed_root**2 + solution.sse) ** 0.5 if solution.sse else nan,
                 part=signed_root / total**0.5,
             )

@@ -4,13 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from regpipe import limits
 from regpipe.data.sample import Sample
-from regpipe.errors import Problem, Problems, StudyError, refusal
-from regpipe.names import quote
 from regpipe.statistics.inference import infer
 from regpipe.statistics.least_squares import LeastSquares, triangle
-from regpipe.statistics.model import Model, build_model
+from regpipe.statistics.model import Model
 from regpipe.statistics.records import Reason, Test
 
 
@@ -40,7 +37,9 @@ def group_differences(model: Model, sample: Sample, by: str, groups: list[Model]
     for term in model.formula.terms:
         factors = [[group.coding.factors.get(part.variable) for part in term.parts] for group in groups]
         if all(own == factors[0] for own in factors):
-            first, *rest = (identity[start + g.coding.positions([term])] for start, g in zip(starts, groups, strict=False))
+            first, *rest = (
+                identity[start + g.coding.positions([term])] for start, g in zip(starts, groups, strict=False)
+            )
             contrasts[term.name] = np.concatenate([rows - first for rows in rest])
     untestable = Test(reason=Reason.LOSES_A_LEVEL)
     return GroupDifferences(

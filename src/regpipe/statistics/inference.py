@@ -84,7 +84,9 @@ def infer(
     leverage = leverages(basis)
     meat = meat_root(basis, system.residuals(solution), leverage, df, errors, system.clusters)
     pinned = basis[leverage >= LEVERAGE_ONE]
-    return Inference(solution.b, solution.root @ meat, degrees_of_freedom(system, df, errors), alpha, pinned, plain_root)
+    return Inference(
+        solution.b, solution.root @ meat, degrees_of_freedom(system, df, errors), alpha, pinned, plain_root
+    )
 
 
 def degrees_of_freedom(system: LeastSquares, residual_df: int, errors: StandardErrors) -> int:

@@ -32,6 +32,10 @@ class CaseDiagnostics:
     dffits: np.ndarray
     dfbetas: np.ndarray  # a column for each coefficient
 
+    def columns(self, coefficients: list[str]) -> dict[str, np.ndarray]:
+        measures = {name: values for name, values in vars(self).items() if name != "dfbetas"}
+        return measures | {f"dfbetas_{name}": own for name, own in zip(coefficients, self.dfbetas.T, strict=True)}
+
 
 @dataclass(frozen=True)
 class Outlier:
@@ -167,7 +171,9 @@ def _refit_without(model: Model, removed: list[int]) -> Refit | Unavailable:
     if rest is None or not (total := rest.solve(np.arange(intercept)).sse):
         return Unavailable(Reason.LOSES_A_LEVEL)
     inference = infer(rest, rest.full, model.alpha)
-    return Refit(1 - rest.full.sse / total, inference.joint(np.arange(intercept, rest.size)), _estimates(model, inference))
+    return Refit(
+        1 - rest.full.sse / total, inference.joint(np.arange(intercept, rest.size)), _estimates(model, inference)
+    )
 
 
 def _hc3(residuals: Residuals) -> dict[str, Estimate] | Unavailable:

@@ -1,19 +1,12 @@
 """One QR factorisation of a design, from which every model on its columns is solved."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from regpipe.data.sample import Sample
-from regpipe.errors import refusal
-from regpipe.names import listing, quote
-from regpipe.statistics import moments, precise
-from regpipe.statistics.design import Coding, cross, learn_coding, transformed
+from regpipe.statistics import precise
 from regpipe.study.schema import StandardErrors, WeightKind
-from regpipe.study.terms import Formula, Part, Term
 
 _SINGULAR = 1e-12  # NIST's Filip, which must run, is at 2e-10
 _REFINE_ABOVE = 1000  # the condition number from which plain QR may fall short of 12 digits

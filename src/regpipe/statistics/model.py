@@ -63,7 +63,9 @@ def build_model(
         data *= np.sqrt(weights)[:, None]
     r = triangle(data)
     _refuse_redundancy(coding, r)
-    model = Model(coding, LeastSquares(data, r, errors, sample.weight_kind, weights, sample.clusters), alpha, beta_scales)
+    model = Model(
+        coding, LeastSquares(data, r, errors, sample.weight_kind, weights, sample.clusters), alpha, beta_scales
+    )
     if not model.total_ss:
         raise refusal(f"{quote(formula.outcome.name)} varies only by rounding error. Check the column.")
     model.system.full  # noqa: B018  (solved now, so that a refinement is stored with the model)

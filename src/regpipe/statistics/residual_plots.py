@@ -8,7 +8,6 @@ from regpipe.data.sample import Sample
 from regpipe.statistics import distributions, moments
 from regpipe.statistics.clouds import MOST_POINTS, Axis, Box, Cloud, boxes, cloud, histogram
 from regpipe.statistics.design import transformed
-from regpipe.statistics.model import Model
 from regpipe.statistics.residuals import Residuals
 
 MOST_PANELS = 36

@@ -54,7 +54,10 @@ def select(model: Model, rule: SelectionSpec) -> dict[str, Selection]:
         path = trace = best = None
         if method == "subsets":
             subsets = allowed_subsets(system.r, space)
-            chosen, best = best_subset(subsets, system.n, rule.criterion, len(terms)), _best_of_each_size(model, subsets)
+            chosen, best = (
+                best_subset(subsets, system.n, rule.criterion, len(terms)),
+                _best_of_each_size(model, subsets),
+            )
         else:
             chosen, rounds = search(system.r, system.n, space, method, rule, robust)
             trace = _trace(model, rounds, rule.criterion)
@@ -88,7 +91,11 @@ def _best_of_each_size(model: Model, subsets: Subsets) -> list[Subset]:
     for count in range(1, len(terms) + 1):
         own = subsets.take(np.flatnonzero(counts == count))
         scores = information(own.sse, own.sizes, n, "aic")
-        few = np.argpartition(scores, BEST_OF_EACH_SIZE)[:BEST_OF_EACH_SIZE] if len(scores) > BEST_OF_EACH_SIZE else range(len(scores))
+        few = (
+            np.argpartition(scores, BEST_OF_EACH_SIZE)[:BEST_OF_EACH_SIZE]
+            if len(scores) > BEST_OF_EACH_SIZE
+            else range(len(scores))
+        )
         for i in sorted(few, key=lambda i: (scores[i], own.masks[i])):
             sse, size = float(own.sse[i]), int(own.sizes[i])
             best.append(

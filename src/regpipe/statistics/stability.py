@@ -48,7 +48,13 @@ def stability(model: Model, rule: SelectionSpec, seed: int) -> dict[str, Stabili
                 errors = system.r[:, -1] - system.r[:, solution.columns] @ solution.b
                 outcomes[method].append((chosen, float(errors @ errors) / model.total_ss - solution.sse / total))
     return {
-        method: _summary(model, space, _choose(system.r, system.n, space, method, rule, system if needs_cases else None), found, rule.resamples)
+        method: _summary(
+            model,
+            space,
+            _choose(system.r, system.n, space, method, rule, system if needs_cases else None),
+            found,
+            rule.resamples,
+        )
         if len(found) >= rule.resamples / 4
         else Unavailable(Reason.LOSES_A_LEVEL)
         for method, found in outcomes.items()

@@ -1,5 +1,6 @@
 """The data files that a study names."""
 
+import hashlib
 import unicodedata
 from pathlib import Path
 
@@ -16,6 +17,17 @@ def named_files(study: Analysis) -> dict[Where, str]:
     for name, model in study.models.items():
         paths |= {("models", name, key): path for key, path in model.other_files.items()}
     return paths
+
+
+def data_paths(study: Analysis) -> list[str]:
+    """The main data file, then any second files."""
+    others = [path for model in study.models.values() for path in model.other_files.values()]
+    return list(dict.fromkeys([study.data.path, *others]))
+
+
+def checksum(file: Path) -> str:
+    with file.open("rb") as opened:
+        return hashlib.file_digest(opened, "sha256").hexdigest()
 
 
 def data_file(folder: Path, path: str) -> Path:

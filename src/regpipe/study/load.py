@@ -159,3 +159,14 @@ def _unknown_key(where: Where) -> str:
     keys = list(section.model_fields)
     hint = near_match(key, keys) or f" Check its indentation. The keys here are {listing(keys, 30)}."
     return f"{quote(key)} is not a key that regpipe knows here.{hint}"
+
+
+def describe_problems(error: StudyError) -> str:
+    places = [
+        f"{STUDY_FILE.as_posix()}{f', line {problem.line}' if problem.line else ''}" for problem in error.problems
+    ]
+    count = len(places)
+    heading = "There is 1 problem to mend." if count == 1 else f"There are {count} problems to mend."
+    return "\n\n".join(
+        [heading, *(f"{place}:\n  {p.message}" for place, p in zip(places, error.problems, strict=True))]
+    )

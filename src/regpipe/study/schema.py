@@ -1,6 +1,7 @@
 """The keys of a study file. Its JSON Schema is generated from these classes."""
 
 import datetime
+import json
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema, model_validator
@@ -252,3 +253,10 @@ class Study(Analysis):
     figure_files: bool = Field(False, description="Also saves each figure as SVG and PDF.")
     case_data: bool = Field(True, description="False leaves out the per-case files and the first scored rows.")
     archive: ArchiveSpec = ArchiveSpec.model_construct()
+
+
+def json_schema() -> str:
+    return (
+        json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema"} | Study.model_json_schema(), indent=1)
+        + "\n"
+    )

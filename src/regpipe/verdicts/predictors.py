@@ -31,11 +31,15 @@ def collinearity_check(indices: Collinearity, fit: Fit, formula: Formula) -> Che
     own = indices.additive_vif if has_products else vifs
     shared = []
     for dimension, index in enumerate(indices.condition_indices):
-        heavy = [name for name, shares in indices.variance_proportions.items() if shares[dimension] > VARIANCE_PROPORTION]
+        heavy = [
+            name for name, shares in indices.variance_proportions.items() if shares[dimension] > VARIANCE_PROPORTION
+        ]
         shared += [heavy] if index > CONDITION_INDEX and len(heavy) > 1 else []
     simple = {name for name in fit.coefficients if name != INTERCEPT}
     if has_products:
-        simple = {name for name in simple if name.partition("[")[0] in own and own[name.partition("[")[0]] > NOTABLE_VIF}
+        simple = {
+            name for name in simple if name.partition("[")[0] in own and own[name.partition("[")[0]] > NOTABLE_VIF
+        }
     entangled = [name for heavy in shared if len(simple.intersection(heavy)) > 1 for name in heavy if name in simple]
     findings: dict[str, list[str] | bool] = {
         "serious_vif": [name for name, vif in own.items() if vif > SERIOUS_VIF],
@@ -51,7 +55,9 @@ def notable_pairs(correlations: dict[str, dict[str, Correlation]], formula: Form
     predictors = [name for name in formula.predictors if name in correlations]
     with_outcome = max((abs(correlations[formula.outcome.variable][name].r) for name in predictors), default=0)
     every = ((a, b, correlations[a][b].r) for a, b in combinations(predictors, 2))
-    pairs = [Pair(a, b, r, abs(r) > HIGH_CORRELATION) for a, b, r in every if abs(r) > min(HIGH_CORRELATION, with_outcome)]
+    pairs = [
+        Pair(a, b, r, abs(r) > HIGH_CORRELATION) for a, b, r in every if abs(r) > min(HIGH_CORRELATION, with_outcome)
+    ]
     return sorted(pairs, key=lambda pair: -abs(pair.r))
 
 

@@ -31,7 +31,10 @@ def robustness(
 ) -> dict[str, Robustness]:
     if isinstance(influence, Unavailable):
         return {}
-    others = {"hc3": influence.hc3, "refit": influence.refit.coefficients if isinstance(influence.refit, Refit) else None}
+    others = {
+        "hc3": influence.hc3,
+        "refit": influence.refit.coefficients if isinstance(influence.refit, Refit) else None,
+    }
     judged = {}
     for name, original in fit.coefficients.items():
         if original.beta is None:

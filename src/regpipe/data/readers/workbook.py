@@ -22,7 +22,7 @@ def read(file: Path, options: FileOptions, _codebook: Path | None) -> RawTable:
             names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
             sheet = _chosen_sheet(book, names, options.sheet)
             check_size(file.name, sheet.height, sheet.width, limits.PACKAGED_CELLS)
-            rows = sheet.to_python()
+            rows = sheet.to_python(preserve_errors=True, empty_as_none=True)
     except PasswordError:
         raise refusal(f"{quote(file.name)} has a password. Save a copy without one.") from None
     except CalamineError as error:
@@ -32,7 +32,7 @@ def read(file: Path, options: FileOptions, _codebook: Path | None) -> RawTable:
     layout = find_layout([list(map(cell_text, row)) for row in rows[: ROWS_EXAMINED + (header or 0)]], header)
     body = rows[layout.first_data_row :]
     columns = [
-        column_from_cells(name, [None if row[i] == "" else row[i] for row in body], metadata)
+        column_from_cells(name, [row[i] for row in body], metadata)
         for i, (name, metadata) in enumerate(zip(layout.names, layout.metadata, strict=True))
     ]
     reading = Reading(

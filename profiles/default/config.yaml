@@ -1,0 +1,11 @@
+# Rules hand their work to warm worker processes, so Snakemake itself needs only threads.
+force-use-threads: true
+scheduler: greedy
+# The default limit of 100 a second leaves an idle timer of a second behind.
+max-jobs-per-timespan: 1000/10ms
+# File names carry fingerprints, so Snakemake's own records add nothing.
+rerun-triggers: [mtime]
+drop-metadata: true
+# regpipe holds a lock that ends with its process, and every file appears whole or not at all.
+nolock: true
+rerun-incomplete: true

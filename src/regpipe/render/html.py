@@ -1,0 +1,87 @@
+"""The document as HTML, for the web page and for the PDF's layout."""
+
+import base64
+from collections.abc import Callable, Mapping
+from html import escape
+from itertools import groupby
+
+from regpipe.render.widths import column_groups, table_widths
+from regpipe.report.document import Block, Document, Figure, Heading, Paragraph, Row, Run, Table, Text, plain_text
+
+_UNBROKEN_ROWS = 16
+Source = Callable[[Figure], str]
+
+
+def web_page(document: Document, css: str, images: Mapping[str, bytes]) -> str:
+    """One file that needs no other, and may load none."""
+    policy = "default-src 'none'; img-src data:; font-src data:; style-src 'unsafe-inline'"
+    head = f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
+    head += f'<meta name="viewport" content="width=device-width, initial-scale=1"><style>{css}</style>'
+    return page(document, head, lambda figure: f"data:image/png;base64,{base64.b64encode(images[figure.key]).decode()}")
+
+
+def page(document: Document, head: str, source: Source) -> str:
+    authors = "".join(f'<meta name="author" content="{escape(author)}">' for author in document.authors)
+    body = "\n".join(_block(block, document.text_width, source) for block in document.blocks)
+    return (
+        f'<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8"><title>{escape(document.title)}</title>'
+        f"{authors}{head}</head>\n<body>\n{body}\n</body></html>\n"
+    )
+
+
+def _run(run: Run) -> str:
+    html = escape(run.text, quote=False)
+    for tag in sorted(run.styles - {"keep"}):
+        html = f"<{tag}>{html}</{tag}>"
+    return f'<a href="#{run.text.replace(" ", "-")}">{html}</a>' if run.refers_to else html
+
+
+def _text(text: Text) -> str:
+    pieces = ((keep, "".join(map(_run, runs))) for keep, runs in groupby(text, lambda run: "keep" in run.styles))
+    return "".join(f"<span>{html}</span>" if keep else html for keep, html in pieces)
+
+
+def _block(block: Block, width: float, source: Source) -> str:
+    if isinstance(block, Paragraph):
+        return f'<p class="{escape(block.style)}">{_text(block.text)}</p>'
+    if isinstance(block, Heading):
+        attribute = ' class="new-page"' if block.new_page else ""
+        return f"<h{block.level}{attribute}>{_text(block.text)}</h{block.level}>"
+    if isinstance(block, Table):
+        content, is_long = _table(block, width), len(block.rows) > _UNBROKEN_ROWS
+    else:
+        size, alt = f"width:{block.width:.2f}in;height:{block.height:.2f}in", escape(plain_text(block.title))
+        content, is_long = f'<img src="{source(block)}" alt="{alt}" style="{size}">', False
+    note = f'<p class="note">{_text(block.note)}</p>' if block.note else ""
+    return (
+        f'<div class="exhibit{" long" * is_long}" id="{escape(block.label.replace(" ", "-"))}">'
+        f'<p class="label">{escape(block.label)}</p><p class="caption">{_text(block.title)}</p>{content}{note}</div>'
+    )
+
+
+def _table(table: Table, available: float) -> str:
+    widths = table_widths(table, available)
+    classes = ["" if column.numeric else ' class="text"' for column in table.columns]
+    columns = "".join(f'<col style="width:{width:.1f}pt">' for width in widths.columns)
+    head = "".join(f"<th{own}>{_text(c.header)}</th>" for c, own in zip(table.columns, classes, strict=True))
+    head = f'<tr class="headers">{head}</tr>'
+    if any(column.group for column in table.columns):
+        spans = "".join(
+            f'<th colspan="{len(own)}"{" class=group" * bool(group)}>{_text(group)}</th>'
+            for group, own in column_groups(table)
+        )
+        head = f"<tr>{spans}</tr>{head}"
+    body = "\n".join(_row(row, classes) for row in table.rows)
+    style = f"width:{sum(widths.columns):.1f}pt;font-size:{widths.font_size}pt"
+    return f'<table style="{style}">{columns}<thead>{head}</thead><tbody>{body}</tbody></table>'
+
+
+def _row(row: Row, classes: list[str]) -> str:
+    if len(row.cells) == 1:
+        return f'<tr class="span"><td class="text" colspan="{len(classes)}">{_text(row.cells[0])}</td></tr>'
+    if row.indented:
+        classes = [' class="text indent"', *classes[1:]]
+    cells = list(zip(row.cells, classes, strict=True))
+    while len(cells) > 1 and not cells[-1][0]:  # an empty cell costs as much to lay out as a full one
+        cells.pop()
+    return "<tr>" + "".join(f"<td{own}>{_text(cell)}</td>" for cell, own in cells) + "</tr>"

@@ -1,0 +1,97 @@
+"""From the small XML vocabulary that templates write to the blocks of a document."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from xml.etree import ElementTree
+
+from regpipe.report.document import Block, Figure, Heading, Paragraph, Run, Table, Text
+
+_STYLES = ("i", "b", "sup", "sub", "code", "keep")
+_SPACES = re.compile(r"[ \t\r\n]+")
+
+
+class MarkupError(Exception):
+    pass
+
+
+def _root(markup: str) -> ElementTree.Element:
+    try:
+        return ElementTree.fromstring(f"<root>{markup}</root>")
+    except ElementTree.ParseError as error:
+        line = markup.split("\n")[error.position[0] - 1].strip()[:80]
+        raise MarkupError(f"its tags do not pair up, or it has a bare < or &, near: {line}") from None
+
+
+def parse_text(markup: str) -> Text:
+    if "<" in markup or "&" in markup:
+        return _text(_root(markup))
+    return (Run(text),) if (text := _SPACES.sub(" ", markup).strip(" ")) else ()
+
+
+def parse_blocks(markup: str, placed: Sequence[list[Block]]) -> list[Block]:
+    """`<placed n="2"/>` stands for blocks that were built elsewhere."""
+    blocks: list[Block] = []
+    root = _root(markup)
+    if stray := "".join([root.text or "", *(element.tail or "" for element in root)]).strip():
+        raise MarkupError(f"this text is outside any paragraph: {stray[:80]}")
+    for element in root:
+        if element.tag == "placed":
+            blocks += placed[int(element.attrib["n"])]
+        elif element.tag in ("h1", "h2", "h3"):
+            classes = element.get("class", "").split()
+            blocks.append(Heading(int(element.tag[1]), _text(element), "new-page" in classes, "appendix" in classes))
+        elif element.tag != "p":
+            raise MarkupError(f"<{element.tag}> is not one of h1, h2, h3 and p")
+        elif text := _text(element):
+            blocks.append(Paragraph(text, element.get("class", "body")))
+    return blocks
+
+
+def _runs(element: ElementTree.Element, styles: frozenset[str]) -> Iterator[Run]:
+    yield Run(element.text or "", styles)
+    for child in element:
+        if child.tag == "ref":
+            yield Run("?", styles, child.attrib["to"])
+        elif child.tag in _STYLES:
+            yield from _runs(child, styles | {child.tag})
+        else:
+            raise MarkupError(f"<{child.tag}> cannot stand inside a paragraph")
+        yield Run(child.tail or "", styles)
+
+
+def _text(element: ElementTree.Element) -> Text:
+    """With white space collapsed as in HTML."""
+    runs: list[Run] = []
+    for run in _runs(element, frozenset()):
+        text = _SPACES.sub(" ", run.text)
+        if text := text.lstrip(" ") if not runs or runs[-1].text.endswith(" ") else text:
+            runs.append(run._replace(text=text))
+    if runs:
+        runs[-1] = runs[-1]._replace(text=runs[-1].text.rstrip(" "))
+    return tuple(run for run in runs if run.text)
+
+
+def numbered(blocks: list[Block], words: dict[str, str]) -> list[Block]:
+    """Numbers the tables and figures in order, and puts those numbers where the text refers to them."""
+    labels: dict[str, str] = {}
+    prefix, counts = "", {"table": 0, "figure": 0}
+    for block in blocks:
+        if isinstance(block, Heading) and block.appendix:
+            prefix, counts = "A", dict.fromkeys(counts, 0)
+        elif isinstance(block, Table | Figure):
+            kind = "table" if isinstance(block, Table) else "figure"
+            counts[kind] += 1
+            labels[block.key] = f"{words[kind]} {prefix}{counts[kind]}"
+
+    def resolved(text: Text) -> Text:
+        if unknown := [run.refers_to for run in text if run.refers_to and run.refers_to not in labels]:
+            raise MarkupError(f"the text refers to {unknown[0]}, which is not in the report")
+        return tuple(Run(labels[run.refers_to], run.styles, run.refers_to) if run.refers_to else run for run in text)
+
+    return [
+        replace(block, label=labels[block.key], note=resolved(block.note))
+        if isinstance(block, Table | Figure)
+        else replace(block, text=resolved(block.text))
+        for block in blocks
+    ]

@@ -1,0 +1,64 @@
+"""Tests and intervals as APA writes them, with the ordinary spaces that statcheck needs."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from markupsafe import Markup, escape
+
+from regpipe.report import numbers
+
+Format = Callable[[float], Markup]
+
+
+def p_is(p: float) -> Markup:
+    text = numbers.p_value(p)
+    return Markup("<keep><i>p</i> {}{}</keep>").format("" if text.startswith("&") else "= ", text)
+
+
+def is_(symbol: str, value: Markup) -> Markup:
+    """`symbol` is the template's own text, with stars for italics."""
+    return Markup("<keep>{} = {}</keep>").format(symbols(symbol), value)
+
+
+def symbols(text: str) -> Markup:
+    """Stars mark italics, as in *SE*. Users' text arrives as Markup, and is left alone."""
+    if isinstance(text, Markup):
+        return text
+    pieces = escape(text).split("*")
+    return Markup("").join(Markup("<i>{}</i>").format(piece) if i % 2 else piece for i, piece in enumerate(pieces))
+
+
+def _test(symbol: str, df: str, value: float, p: float) -> Markup:
+    return Markup("<keep>{}({}) = {}, {}</keep>").format(Markup(symbol), df, numbers.statistic(value), p_is(p))
+
+
+def t_test(t: float, df: int, p: float) -> Markup:
+    return _test("<i>t</i>", str(df), t, p)
+
+
+def f_test(f: float, df1: int, df2: int, p: float, change: bool = False) -> Markup:
+    return _test("Δ" * change + "<i>F</i>", f"{df1}, {df2}", f, p)
+
+
+def test(result: Any) -> Markup:
+    """An F test, or with one df a chi-square test."""
+    if result.df2 is None:
+        return _test("χ<sup>2</sup>", str(result.df1), result.statistic, result.p)
+    return f_test(result.statistic, result.df1, result.df2, result.p)
+
+
+def bracket(low: float, high: float, style: Format) -> Markup:
+    if not (numbers.known(low) and numbers.known(high)):
+        return numbers.ABSENT
+    return Markup("[{}, {}]").format(style(low), style(high))
+
+
+def series(items: Iterable[Any], conjunction: str = "and", most: int = 12, others: str = "others") -> Markup:
+    """A list with the serial comma. Semicolons part items that hold commas themselves."""
+    texts = [escape(item) for item in items]
+    if len(texts) > most + 1:
+        texts[most:] = [escape(f"{len(texts) - most} {others}")]
+    if len(texts) < 3:
+        return escape(f" {conjunction} ").join(texts)
+    comma = Markup("; " if any(", " in text for text in texts) else ", ")
+    return comma.join([*texts[:-1], escape(f"{conjunction} ") + texts[-1]])

@@ -1,0 +1,110 @@
+"""One model's share of the report."""
+
+from dataclasses import dataclass
+from math import exp, log
+from pathlib import Path
+from typing import Any
+
+from markupsafe import escape
+
+from regpipe.analysis.results import Results
+from regpipe.report import numbers
+from regpipe.report.charts import Chart
+from regpipe.report.figures import CHARTS, Context
+from regpipe.report.labels import Labels
+from regpipe.report.parts import FitParts, Overview, Section
+from regpipe.report.templates import Writer
+from regpipe.report.words import load_words
+from regpipe.verdicts import assumptions, predictors, sample
+from regpipe.verdicts.checks import Status
+from regpipe.verdicts.findings import effect_size
+
+
+@dataclass(frozen=True)
+class Options:
+    full: bool
+    case_data: bool
+    seed: int
+
+
+def write_section(folder: Path, name: str, fits: dict[str, Results], options: Options) -> Section:
+    """`fits` holds the results of each outcome, under the prefix of its tables and figures."""
+    words = load_words(folder)
+    contexts = {prefix: _context(name, results, words, options) for prefix, results in fits.items()}
+    every = {"fits": list(contexts.values())}
+    writers = [
+        Writer(folder, prefix, _charts(fits[prefix], words, first=not i) if options.full else {}, context | every)
+        for i, (prefix, context) in enumerate(contexts.items())
+    ]
+    parts = [
+        FitParts(
+            overview=_overview(name, results, words),
+            summary=writer.blocks("summary.j2") if options.full else [],
+            results=writer.blocks("results.j2"),
+            diagnostics=writer.blocks("diagnostics.j2") if options.full else [],
+            appendix=writer.blocks("details.j2") if options.full else [],
+            console=writer.blocks("console.j2"),
+        )
+        for writer, results in zip(writers, fits.values(), strict=True)
+    ]
+    shared, description = writers[0], next(iter(fits.values())).description
+    return Section(
+        name=name,
+        method=shared.blocks("method.j2"),
+        descriptives=shared.blocks("descriptives.j2"),
+        appendix=shared.blocks("measures.j2") if options.full else [],
+        fits=parts,
+        reading=description.reading,
+        changes=description.changes,
+    )
+
+
+def labels_for(results: Results, words: dict[str, dict[str, str]]) -> Labels:
+    return Labels(results.description.measures, results.coding, words["report"]["intercept"])
+
+
+def _charts(results: Results, words: dict[str, dict[str, str]], first: bool) -> dict[str, Chart]:
+    context = Context(results.coding, results.enter, labels_for(results, words), words["figures"])
+    shown = {"probe": results.probes, "assumptions": results.diagnosis, "influence": results.influence}
+    shown |= {"describe": results.description} if first else {}
+    return {name: chart for stage, own in shown.items() for name, chart in CHARTS[stage](own, context).items()}
+
+
+def _context(name: str, results: Results, words: dict[str, dict[str, str]], options: Options) -> dict[str, Any]:
+    labels, alpha = labels_for(results, words), results.alpha
+    return {
+        "name": name,
+        "results": results,
+        "fit": results.enter,
+        "described": results.description,
+        "spec": results.spec,
+        "coding": results.coding,
+        "formula": results.coding.formula,
+        "alpha": alpha,
+        "level": numbers.exact(100 * (1 - alpha)) + "%",
+        "full": options.full,
+        "options": options,
+        "words": words,
+        "outcome": escape(labels.outcome),
+        "label": lambda named: escape(labels(named)),
+        "labels": lambda names: [escape(labels(named)) for named in names],
+        "effect_size": effect_size,
+        "wrongly_keyed": sample.wrongly_keyed,
+        "small_levels": sample.small_levels(results.description.frequencies),
+        "cutoffs": {
+            k: v for module in (assumptions, predictors, sample) for k, v in vars(module).items() if k.isupper()
+        },
+        "percent_change": lambda b: exp(min(b, 700)) - 1,
+        "doubling": log(2),
+    }
+
+
+def _overview(name: str, results: Results, words: dict[str, dict[str, str]]) -> Overview:
+    fit, formula = results.enter, results.coding.formula
+    return Overview(
+        model=name,
+        outcome=labels_for(results, words).outcome,
+        comparable=(formula.outcome.name, formula.intercept, results.description.sample_key),
+        figures={key: getattr(fit, key) for key in Overview.FIGURES},
+        failed=[check for check, verdict in results.checks.items() if verdict.status == Status.FAILED],
+    )

@@ -1,0 +1,99 @@
+"""Finding and running templates. One in the study folder takes the place of regpipe's own."""
+
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from jinja2.sandbox import SandboxedEnvironment
+from markupsafe import Markup, escape
+
+from regpipe.errors import RegpipeError, refusal
+from regpipe.names import tidy
+from regpipe.report import numbers, phrases
+from regpipe.report.charts import Chart
+from regpipe.report.document import Block, Figure, Heading
+from regpipe.report.markup import MarkupError, parse_blocks, parse_text
+from regpipe.report.tables import TableBuilder
+from regpipe.resources import ROOT, TEMPLATES
+
+_FORMATS = ("fixed", "bounded", "share", "p_value", "statistic", "count", "percent", "exact", "amount", "known")
+_PHRASES = ("p_is", "is_", "symbols", "t_test", "f_test", "test", "bracket", "series")
+
+
+def _printable(value: Any) -> Any:
+    return tidy(value) if type(value) is str and not value.isprintable() else value
+
+
+@cache
+def _environment(folder: Path, overrides: tuple[Path, ...]) -> SandboxedEnvironment:
+    """`overrides` only keeps a warm process from missing a template that is new."""
+    environment = SandboxedEnvironment(
+        loader=jinja2.FileSystemLoader([folder / TEMPLATES, ROOT / TEMPLATES], encoding="utf-8-sig"),
+        bytecode_cache=jinja2.FileSystemBytecodeCache(pattern="regpipe-%s.cache"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=_printable,
+        cache_size=0 if overrides else 400,
+    )
+    environment.globals |= {name: getattr(numbers, name) for name in (*_FORMATS, "style_for", "style_for_estimates")}
+    environment.globals |= {name: getattr(phrases, name) for name in _PHRASES}
+    return environment
+
+
+def environment(folder: Path) -> SandboxedEnvironment:
+    folder = folder.resolve()
+    return _environment(folder, () if folder == ROOT else tuple(sorted((folder / TEMPLATES).rglob("*.j2"))))
+
+
+@contextmanager
+def blaming_templates(folder: Path, name: str) -> Iterator[None]:
+    """A fault is the user's to mend only where the study has templates of its own."""
+    try:
+        yield
+    except (RegpipeError, OSError) as error:
+        if isinstance(error, jinja2.TemplateNotFound):
+            raise refusal(f"The template {name} includes {error}, which does not exist.") from None
+        raise
+    except Exception as error:
+        if not any((folder / TEMPLATES).rglob("*.j2")):
+            raise
+        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.endswith(".j2")]
+        place = f"{Path(frames[-1].filename).name}, line {frames[-1].lineno}," if frames else name
+        raise refusal(f"The template {place} has a fault: {error}. Correct it in {TEMPLATES}.") from None
+
+
+class Writer:
+    """Runs templates for one part of a report, whose tables and figures have keys that start with `prefix`."""
+
+    def __init__(self, folder: Path, prefix: str, charts: dict[str, Chart], context: dict[str, Any]) -> None:
+        self.folder, self.prefix, self.charts = folder, prefix, charts
+        self._placed: list[list[Block]] = []
+        tools = {"table": self._table, "figure": self._figure, "ref": self._ref, "place": self._place}
+        self._context = context | tools | {"charts": charts}
+
+    def blocks(self, name: str) -> list[Block]:
+        with blaming_templates(self.folder, name):
+            return parse_blocks(environment(self.folder).get_template(name).render(self._context), self._placed)
+
+    def _ref(self, name: str) -> Markup:
+        return Markup('<ref to="{}/{}"/>').format(self.prefix, name)
+
+    def _place(self, blocks: list[Block], demote: bool = False) -> Markup:
+        self._placed.append([replace(b, level=b.level + demote) if isinstance(b, Heading) else b for b in blocks])
+        return Markup('<placed n="{}"/>').format(len(self._placed) - 1)
+
+    def _table(self, name: str, title: str, columns: Sequence[Any], caller: Callable[[TableBuilder], str]) -> Markup:
+        builder = TableBuilder(columns)
+        note = caller(builder)
+        return self._place([builder.build(f"{self.prefix}/{name}", title, note)])
+
+    def _figure(self, name: str, title: str, caller: Callable[[], str]) -> Markup:
+        if name not in self.charts:
+            raise MarkupError(f"there is no figure named {name}")
+        chart, key = self.charts[name], f"{self.prefix}/{name}"
+        return self._place([Figure(key, parse_text(escape(title)), parse_text(caller()), chart.width, chart.height)])

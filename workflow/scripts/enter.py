@@ -1,0 +1,8 @@
+"""Fits the full model."""
+
+from regpipe.workflow.task import Stored, Task
+
+
+def main(task: Task) -> Stored:
+    pipeline = task.pipeline()
+    return {"model": pipeline.model, "enter": pipeline.enter}

@@ -1,0 +1,7 @@
+"""Fits the model in each group."""
+
+from regpipe.workflow.task import Stored, Task
+
+
+def main(task: Task) -> Stored:
+    return {"groups": task.pipeline().groups}

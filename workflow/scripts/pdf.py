@@ -1,0 +1,11 @@
+"""Writes report.pdf."""
+
+from regpipe.render.pdf import write_pdf
+from regpipe.workflow.task import Stored, Task
+
+
+def main(task: Task) -> Stored:
+    images = task.load("figures")
+    figures = [images[figure.key] for figure in task.load("write_up")["document"].figures]
+    write_pdf(task.output("report.pdf"), task.load("layout")["layout"], figures)
+    return {}

@@ -1,0 +1,7 @@
+"""Probes the fitted terms."""
+
+from regpipe.workflow.task import Stored, Task
+
+
+def main(task: Task) -> Stored:
+    return {"probes": task.pipeline().probes}

@@ -1,0 +1,7 @@
+"""Reads the data file."""
+
+from regpipe.workflow.task import Stored, Task
+
+
+def main(task: Task) -> Stored:
+    return {"table": task.read_file(task.study.data.path)}

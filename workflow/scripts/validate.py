@@ -1,0 +1,7 @@
+"""Tries the model on other cases."""
+
+from regpipe.workflow.task import Stored, Task
+
+
+def main(task: Task) -> Stored:
+    return {"validation": task.pipeline().validation}
