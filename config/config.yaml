@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=study.schema.json
 # The example study. Its answers are synthetic: no person gave them.
 format: 1
 title: Predicting Interest in Buying Raw Nuts

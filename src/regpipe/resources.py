@@ -7,6 +7,7 @@ ROOT = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent
 
 # Relative to ROOT and to a study folder alike.
 STUDY_FILE = Path("config/config.yaml")
+SCHEMA_FILE = Path("config/study.schema.json")
 TEMPLATES = Path("reports/templates")
 RESULTS = Path("results")
 

@@ -1,7 +1,6 @@
 """Writes archive.zip."""
 
 from regpipe.archive.build import build_archive
-
 from regpipe.study.files import data_paths
 from regpipe.workflow.task import Stored, Task
 

@@ -7,7 +7,7 @@ from regpipe.workflow.task import Stored, Task
 
 
 def main(task: Task) -> Stored:
-    models = {}
+    models: Stored = {}
     for job, results in task.results().items():
         entries = model_entries(result_name(job.model, job.outcome if results.spec.outcomes else None), results)
         if twice := entries.keys() & models.keys():

@@ -71,7 +71,7 @@ def describe(cleaned: Cleaned, scored: Scored, alpha: float, errors: StandardErr
 
 
 def _recovery(cleaned: Cleaned, scored: Scored) -> Recovery | None:
-    gaps, proposed = dict(scored.gaps), {}
+    gaps, proposed = dict(scored.gaps), dict[str, int]()
     for name, key in cleaned.recipe.scales.items():
         least = min(ceil(_LENIENT_SHARE * len(key.items)), max(2, len(key.items) - 1))
         if least < key.min_items and gaps[name].any():

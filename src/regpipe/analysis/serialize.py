@@ -18,7 +18,7 @@ def result_name(model: str, *pieces: str | None) -> str:
 def model_entries(name: str, results: Results) -> dict[str, Any]:
     """The model, and then the same within each level of `by`."""
     within = results.groups.results if results.groups else {}
-    return {result_name(name, level): model_entry(own) for level, own in {None: results, **within}.items()}
+    return {name: model_entry(results)} | {result_name(name, level): model_entry(own) for level, own in within.items()}
 
 
 def model_entry(results: Results) -> dict[str, Any]:

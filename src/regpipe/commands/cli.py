@@ -1,6 +1,7 @@
 """The commands. Each imports its own machinery, so that none pays for another's."""
 
 import os
+import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -23,13 +24,24 @@ class PassingOn(click.Command):
         return super().parse_args(context, arguments[:split])
 
 
+class ListingPredictors(click.Command):
+    """Takes `--predictors a b c` as well as `--predictors a,b,c`."""
+
+    def parse_args(self, context: click.Context, arguments: list[str]) -> list[str]:
+        spread: list[str] = []
+        for argument in arguments:
+            continues = spread[-2:-1] == ["--predictors"] and not re.search(r",\S", spread[-1])
+            spread += ["--predictors", argument] if continues and not argument.startswith("-") else [argument]
+        return super().parse_args(context, spread)
+
+
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="regpipe")
 def cli() -> None:
     """From raw survey data to an APA 7 multiple regression report."""
 
 
-@cli.command()
+@cli.command(cls=ListingPredictors)
 @FOLDER
 @click.option("--data", type=FILE, help="Draft a study file from this data file.")
 @click.option("--example", is_flag=True, help="Start from the synthetic example study.")

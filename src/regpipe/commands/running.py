@@ -19,6 +19,7 @@ from regpipe.workflow.workers import collect_garbage_rarely
 _JOBS_PER_WORKER = 12
 _MOST_SUMMARY_LINES = 40
 _ONLY_LOOKING = {"-n", "-np", "--dry-run", "--dryrun", "--dag", "--rulegraph", "--list-rules", "--lint", "--help"}
+_ELSEWHERE = {"--executor", "--profile"}
 
 
 def cores() -> int:
@@ -64,7 +65,7 @@ def _check(folder: Path) -> None:
 def make(session: Session, jobs: list[Job] | None = None, arguments: Sequence[str] = ()) -> int:
     """Makes these jobs, or the whole study. Gives the number that ran."""
     pending = session.pending(jobs or session.plan.targets)
-    if not arguments:
+    if not (_ONLY_LOOKING | _ELSEWHERE) & set(arguments):
         session.workers.start((job.rule for job in pending), min(cores(), len(pending) // _JOBS_PER_WORKER))
     progress = Progress(len(pending))
     if not arguments:

@@ -26,6 +26,7 @@ class Applied:
     rule: Rule
     where: Where
     rows: np.ndarray  # those that this rule removed
+    left: int
     record: Exclusion
 
 
@@ -51,7 +52,7 @@ def apply_rules(
                 continue
             hit, unmatched = _evaluate(catalogue, rule, cases)
             record = Exclusion(str(where[-1]), text, int(hit.sum()), unmatched)
-            applied.append(Applied(rule, where, cases.rows[hit], record))
+            applied.append(Applied(rule, where, cases.rows[hit], len(cases) - record.count, record))
             cases = cases.take(~hit)
     return cases, applied
 
@@ -71,12 +72,12 @@ def is_id(catalogue: Catalogue, name: str) -> bool:
 def _evaluate(catalogue: Catalogue, rule: Rule, cases: Cases) -> tuple[np.ndarray, tuple[str, ...]]:
     """The cases that the rule removes, and those of its values that no case has."""
     if fold(rule.column) == ROW_NUMBER and not catalogue.lookup(rule.column):
-        numbers = [as_number(value) for value in rule.values]
-        if None in numbers or not numbers:
+        numbers = np.array([as_number(value) for value in rule.values], float)
+        if np.isnan(numbers).any() or not len(numbers):
             raise refusal("A rule on the row number takes numbers, as in row number in [3, 17].")
         if rule.operator in ORDERINGS:
             return _COMPARE[rule.operator](cases.rows + 1, numbers[0]), ()
-        return _signed(rule, np.isin(cases.rows + 1, np.array(numbers))), ()
+        return _signed(rule, np.isin(cases.rows + 1, numbers)), ()
     name = catalogue.require(rule.column)
     if cases.ids is not None and is_id(catalogue, name) and rule.operator not in ORDERINGS:
         return _by_id(rule, cases)

@@ -100,3 +100,11 @@ class Recipe:
         items = [item.name for key in self.scales.values() for item in key.items]
         named = [*self.variables, *items, self.weight, self.cluster, self.order]
         return [name for name in dict.fromkeys(named) if name and name not in self.scales]
+
+    def for_second_file(self, *, outcome: bool) -> "Recipe":
+        """Cases to predict need only the predictors. A second sample also needs the outcomes and the weight."""
+        needed = {name for formula in self.formulas.values() for name in formula.predictors}
+        needed |= {formula.outcome.variable for formula in self.formulas.values() if outcome}
+        variables = tuple(name for name in self.variables if name in needed)
+        scales = {name: key for name, key in self.scales.items() if name in needed}
+        return Recipe(self.formulas, variables, scales, weight=self.weight if outcome else None)

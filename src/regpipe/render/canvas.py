@@ -30,7 +30,7 @@ class Canvas:
     """Takes positions in points from the lower left, and shades from 0 (black) to 1 (white)."""
 
     def __init__(self, renderer: RendererBase) -> None:
-        self._renderer, self._scale = renderer, float(renderer.points_to_pixels(1.0))
+        self._renderer, self._scale = renderer, float(np.asarray(renderer.points_to_pixels(1.0)))
         self._to_pixels = Affine2D().scale(self._scale)
         self._widths: dict[str, float] = {}
         self.clip: tuple[float, float, float, float] | None = None

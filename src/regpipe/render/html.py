@@ -1,14 +1,16 @@
 """The document as HTML, for the web page and for the PDF's layout."""
 
 import base64
+import re
 from collections.abc import Callable, Mapping
 from html import escape
 from itertools import groupby
 
-from regpipe.render.widths import column_groups, table_widths
+from regpipe.render.widths import column_groups, follows_numbers, table_widths
 from regpipe.report.document import Block, Document, Figure, Heading, Paragraph, Row, Run, Table, Text, plain_text
 
-_UNBROKEN_ROWS = 16
+_UNBROKEN_ROWS = 20
+_BARE_POINT = re.compile(r"\b[a-z]+ \.\d+")
 Source = Callable[[Figure], str]
 
 
@@ -38,7 +40,10 @@ def _run(run: Run) -> str:
 
 def _text(text: Text) -> str:
     pieces = ((keep, "".join(map(_run, runs))) for keep, runs in groupby(text, lambda run: "keep" in run.styles))
-    return "".join(f"<span>{html}</span>" if keep else html for keep, html in pieces)
+    # A line could otherwise break between the point and the digits of .003.
+    return "".join(
+        f"<span>{html}</span>" if keep else _BARE_POINT.sub(r"<span>\g<0></span>", html) for keep, html in pieces
+    )
 
 
 def _block(block: Block, width: float, source: Source) -> str:
@@ -61,7 +66,10 @@ def _block(block: Block, width: float, source: Source) -> str:
 
 def _table(table: Table, available: float) -> str:
     widths = table_widths(table, available)
-    classes = ["" if column.numeric else ' class="text"' for column in table.columns]
+    classes = [
+        "" if column.numeric else f' class="text{" after-number" * follows_numbers(table, i)}"'
+        for i, column in enumerate(table.columns)
+    ]
     columns = "".join(f'<col style="width:{width:.1f}pt">' for width in widths.columns)
     head = "".join(f"<th{own}>{_text(c.header)}</th>" for c, own in zip(table.columns, classes, strict=True))
     head = f'<tr class="headers">{head}</tr>'
@@ -71,12 +79,13 @@ def _table(table: Table, available: float) -> str:
             for group, own in column_groups(table)
         )
         head = f"<tr>{spans}</tr>{head}"
-    body = "\n".join(_row(row, classes) for row in table.rows)
+    last = len(table.rows) - 3
+    body = "\n".join(_row(row, classes, i == 0 or last <= i < last + 2) for i, row in enumerate(table.rows))
     style = f"width:{sum(widths.columns):.1f}pt;font-size:{widths.font_size}pt"
     return f'<table style="{style}">{columns}<thead>{head}</thead><tbody>{body}</tbody></table>'
 
 
-def _row(row: Row, classes: list[str]) -> str:
+def _row(row: Row, classes: list[str], with_next: bool) -> str:
     if len(row.cells) == 1:
         return f'<tr class="span"><td class="text" colspan="{len(classes)}">{_text(row.cells[0])}</td></tr>'
     if row.indented:
@@ -84,4 +93,9 @@ def _row(row: Row, classes: list[str]) -> str:
     cells = list(zip(row.cells, classes, strict=True))
     while len(cells) > 1 and not cells[-1][0]:  # an empty cell costs as much to lay out as a full one
         cells.pop()
-    return "<tr>" + "".join(f"<td{own}>{_text(cell)}</td>" for cell, own in cells) + "</tr>"
+    with_next = with_next or (len(cells) == 1 and not row.indented)
+    return (
+        ('<tr class="kept">' if with_next else "<tr>")
+        + "".join(f"<td{own}>{_text(cell)}</td>" for cell, own in cells)
+        + "</tr>"
+    )

@@ -27,9 +27,9 @@ class Scale:
     def ticks(self, length: float) -> list[tuple[float, str]]:
         if self.names is not None:
             return list(enumerate(self.names))
-        values = MaxNLocator(max(2, min(6, int(length / 28))), steps=[1, 2, 5, 10]).tick_values(self.low, self.high)
+        values = MaxNLocator(max(3, min(6, int(length / 20))), steps=[1, 2, 5, 10]).tick_values(self.low, self.high)
         step = float(values[1] - values[0])
-        return [(v, _tick_text(v, step)) for v in values.tolist() if self.low <= v <= self.high]
+        return [(v, _tick_text(v, step)) for v in map(float, values) if self.low <= v <= self.high]
 
 
 def _tick_text(value: float, step: float) -> str:
@@ -108,7 +108,7 @@ class Plot:
     def y_axis(self, label: str, edge: float) -> None:
         """`edge` is the left edge of the panel, where the label stands."""
         lines = self.canvas.wrapped(label, self.height + 6, 2)
-        for value, text in self.y_scale.ticks(self.height * 1.4):
+        for value, text in self.y_scale.ticks(self.height):
             self.canvas.line([self.left, self.left - 2.5], [self.y(value)] * 2)
             room = self.left - edge - 6 if self.y_scale.names else np.inf
             self.canvas.text(self.left - 4.5, self.y(value), self.canvas.wrapped(text, room, 1)[0], align=1)

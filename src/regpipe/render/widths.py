@@ -30,12 +30,21 @@ def column_groups(table: Table) -> list[tuple[Text, list[Column]]]:
     return [(group, list(columns)) for group, columns in groupby(table.columns, lambda column: column.group)]
 
 
+def follows_numbers(table: Table, position: int) -> bool:
+    """Text that starts where right-aligned numbers end needs a gap."""
+    return position > 0 and table.columns[position - 1].numeric and not table.columns[position].numeric
+
+
 def table_widths(table: Table, available: float) -> Widths:
     """Numbers never wrap. Text wraps before the type gets smaller."""
     least, ideal = [], []
     for i, column in enumerate(table.columns):
-        cells = [(plain_text(row.cells[i]), row.indented and not i) for row in table.rows if len(row.cells) > 1]
-        header = plain_text(column.header)
+        cells = [
+            (plain_text(row.cells[i]), (row.indented and not i) or follows_numbers(table, i))
+            for row in table.rows
+            if len(row.cells) > 1
+        ]
+        header = "nn" * follows_numbers(table, i) + plain_text(column.header)
         widest = max((_ems(text) + indent for text, indent in cells), default=0)
         words = max((_longest_word(text) + indent for text, indent in cells), default=0)
         needed = widest if column.numeric else max(min(words, 11), min(widest, 8))

@@ -17,7 +17,7 @@ from docx.oxml.ns import nsdecls, qn
 from docx.shared import Inches, Pt, RGBColor
 
 from regpipe import RELEASE_DATE
-from regpipe.render.widths import column_groups, table_widths
+from regpipe.render.widths import column_groups, follows_numbers, table_widths
 from regpipe.report.document import Document, Figure, Heading, Paragraph, Run, Table, Text, plain_text
 from regpipe.zips import write_zip
 
@@ -127,6 +127,12 @@ def _paragraph(text: Text, style: str, settings: str = "", size: int | None = No
     return f'<w:p><w:pPr><w:pStyle w:val="{style.replace(" ", "")}"/>{settings}</w:pPr>{runs}</w:p>'
 
 
+def _alignment(table: Table, position: int) -> str:
+    if table.columns[position].numeric:
+        return '<w:jc w:val="right"/>'
+    return '<w:ind w:left="160"/>' * follows_numbers(table, position)
+
+
 def _table(table: Table, available: float) -> str:
     widths = table_widths(table, available)
     twips, size = [round(width * 20) for width in widths.columns], widths.font_size if widths.font_size != 10 else None
@@ -141,7 +147,7 @@ def _table(table: Table, available: float) -> str:
     def row(cells: list[str], header: bool = False) -> str:
         return f"<w:tr><w:trPr><w:cantSplit/>{'<w:tblHeader/>' * header}</w:trPr>{''.join(cells)}</w:tr>"
 
-    aligned, rows = ['<w:jc w:val="right"/>' * column.numeric for column in table.columns], []
+    aligned, rows = [_alignment(table, i) for i in range(len(table.columns))], []
     if any(column.group for column in table.columns):
         groups, centered = column_groups(table), '<w:keepNext/><w:jc w:val="center"/>'
         starts = accumulate((len(own) for _, own in groups), initial=0)

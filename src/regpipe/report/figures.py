@@ -43,8 +43,8 @@ def _described(description: Description, context: Context) -> dict[str, Chart]:
         [Panel([matrix.clouds[i, j]], names[i], names[j]) for i in range(j)] + [Panel([Bars(*bars)], names[j])]
         for j, bars in enumerate(matrix.histograms)
     ]
-    cell = min(1.5, 5.6 / len(names))
-    return {"scatterplots": Chart(rows, len(names), cell * 0.9, cell * len(names) + 0.6, shared_axes=True)}
+    cell = min(1.5, 5.2 / len(names))
+    return {"scatterplots": Chart(rows, len(names), cell * 0.9, cell * len(names) + 1, shared_axes=True)}
 
 
 def _against(marks: Cloud | list[Box], x_label: str, y_label: str) -> Panel:

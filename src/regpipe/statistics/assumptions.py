@@ -65,7 +65,7 @@ def assumptions(residuals: Residuals, sample: Sample) -> Assumptions:
 
 
 def _curvature(residuals: Residuals, sample: Sample) -> dict[str, Test]:
-    formula, tests = residuals.model.formula, {}
+    formula, tests = residuals.model.formula, dict[str, Test]()
     terms = set(formula.terms)
     for part in formula.parts:
         if not sample.categorical(part.variable) and Term((part,)) in terms and Term((part, part)) not in terms:

@@ -8,7 +8,7 @@ import numpy as np
 
 from regpipe.statistics import distributions, moments
 from regpipe.statistics.inference import Inference, infer, quadratic_form
-from regpipe.statistics.least_squares import LEVERAGE_ONE, Solution, leverages
+from regpipe.statistics.least_squares import LEVERAGE_ONE, Solution, leverages, triangle
 from regpipe.statistics.model import Model
 from regpipe.statistics.records import Estimate, Reason, Test, inline
 from regpipe.study.terms import Term
@@ -220,13 +220,13 @@ def _coefficients(model: Model, solution: Solution, inference: Inference) -> dic
 def inflation(model: Model, solution: Solution, positions: np.ndarray) -> float:
     """The generalised VIF of some of a solution's columns."""
     own = model.centered_triangle()[:, solution.columns[positions]]
-    diagonals = [np.diag(np.linalg.qr(block, "r")) for block in (own, solution.root[positions].T)]
+    diagonals = [np.diag(triangle(block)) for block in (own, solution.root[positions].T)]
     return max(1.0, float(np.prod(diagonals[0] * diagonals[1]) ** 2))
 
 
 def _term_tests(model: Model, terms: Sequence[Term], solution: Solution, inference: Inference) -> dict[str, TermTest]:
     system, df = model.system, model.system.n - len(solution.columns)
-    sequential = np.square(np.linalg.qr(system.r[:, [*solution.columns, -1]], "r")[:, -1])
+    sequential = np.square(triangle(system.r[:, [*solution.columns, -1]])[:, -1])
     owners = [model.coding.columns[index].term for index in solution.columns]
     tests = {}
     for term in terms:

@@ -6,7 +6,7 @@ from math import nan
 import numpy as np
 
 from regpipe.statistics import distributions, moments
-from regpipe.statistics.least_squares import LEVERAGE_ONE, LeastSquares, Solution, leverages
+from regpipe.statistics.least_squares import LEVERAGE_ONE, LeastSquares, Solution, leverages, triangle
 from regpipe.statistics.records import Estimate, Reason, Test
 from regpipe.study.schema import StandardErrors
 
@@ -51,8 +51,8 @@ class Inference:
         reason = self._reason(contrasts) if count else Reason.NO_PREDICTORS
         if reason is None and self.plain_root is not None:
             # The robust spread of these contrasts, in units of their classical spread.
-            plain = np.linalg.qr((contrasts @ self.plain_root).T, "r")
-            relative = np.linalg.svd(np.linalg.solve(plain.T, contrasts @ self.root), compute_uv=False)
+            plain = triangle((contrasts @ self.plain_root).T)
+            relative = np.linalg.svdvals(np.linalg.solve(plain.T, contrasts @ self.root))
             reason = Reason.TOO_FEW_CLUSTERS if len(relative) < count or relative[-1] < 1e-6 else None
         if reason:
             return Test(df1=count, df2=self.df, reason=reason)
@@ -65,7 +65,7 @@ class Inference:
 
 def quadratic_form(values: np.ndarray, root: np.ndarray) -> float:
     """values' (root root')⁻¹ values."""
-    whitened = np.linalg.solve(np.linalg.qr(root.T, "r").T, values)
+    whitened = np.linalg.solve(triangle(root.T).T, values)
     return float(whitened @ whitened)
 
 

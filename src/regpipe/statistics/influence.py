@@ -141,7 +141,7 @@ def influence(residuals: Residuals, each: CaseDiagnostics, cases: Cases) -> Infl
 
 def _largest(values: np.ndarray, count: int) -> list[int]:
     """Ties go to the earlier case. NaN is never chosen."""
-    rest, chosen = np.nan_to_num(values, nan=-1), []
+    rest, chosen = np.nan_to_num(values, nan=-1), list[int]()
     while len(chosen) < count and rest.max() >= 0:
         chosen.append(int((rest >= rest.max() * (1 - 1e-11)).argmax()))
         rest[chosen[-1]] = -1

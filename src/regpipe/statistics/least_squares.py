@@ -26,7 +26,7 @@ def triangle(data: np.ndarray) -> np.ndarray:
     """The R of a QR factorisation, in blocks that fit the processor's cache."""
     rows = max(2048, 8 * data.shape[1])
     if len(data) <= rows:
-        return np.linalg.qr(data, "r")
+        return np.asarray(np.linalg.qr(data, "r"))
     return triangle(np.concatenate([np.linalg.qr(data[i : i + rows], "r") for i in range(0, len(data), rows)]))
 
 
@@ -34,7 +34,7 @@ def solve_triangle(r: np.ndarray, columns: np.ndarray) -> Solution:
     """From the triangle of [X y] alone, without going back to the cases."""
     count = len(columns)
     own = r[:, [*columns, -1]]
-    own = own if count + 1 == len(r) else np.linalg.qr(own, "r")
+    own = own if count + 1 == len(r) else triangle(own)
     solved = np.linalg.solve(own[:count, :count], np.column_stack([np.eye(count), own[:count, -1]]))
     sse = float(own[count, -1] ** 2)
     return Solution(columns, solved[:, -1], solved[:, :-1], sse * (sse > ROUNDING * float(r[:, -1] @ r[:, -1])))

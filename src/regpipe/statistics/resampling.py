@@ -4,12 +4,13 @@ The cross-products of a resample are a weighted sum of those of its units: cases
 on orthonormal columns, where they lie near the identity, so that Cholesky's method loses no accuracy.
 """
 
+import itertools
 from collections.abc import Iterator
 
 import numpy as np
 
 from regpipe.statistics.inference import Inference, degrees_of_freedom
-from regpipe.statistics.least_squares import LeastSquares
+from regpipe.statistics.least_squares import LeastSquares, triangle
 
 CHUNK_CELLS = 1_000_000
 _KEPT_CELLS = 30_000_000
@@ -49,7 +50,7 @@ class Units:
                 continue
             starts = self._starts[units.start : units.stop + 1]
             if self.count <= _LOOPED_UNITS:
-                yield units, np.array([self._sums(slice(*ends)) for ends in zip(starts, starts[1:], strict=False)])
+                yield units, np.array([self._sums(slice(*ends)) for ends in itertools.pairwise(starts)])
             else:
                 yield units, np.add.reduceat(self._products(slice(starts[0], starts[-1])), starts[:-1] - starts[0])
 
@@ -110,5 +111,5 @@ def cluster_jackknife(system: LeastSquares, alpha: float) -> Inference | None:
     shifts = np.concatenate([units.shifts(units.factors(totals)) for totals in units.leave_one_out()])
     if np.isnan(shifts).any():
         return None
-    root = np.linalg.qr(shifts, "r").T * np.sqrt((units.count - 1) / units.count)
+    root = triangle(shifts).T * np.sqrt((units.count - 1) / units.count)
     return Inference(system.full.b, root, degrees_of_freedom(system, 0, "cluster"), alpha)

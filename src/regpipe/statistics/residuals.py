@@ -1,5 +1,6 @@
 """A fit's residuals, and the tests of linearity and equal variance on them."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -30,7 +31,7 @@ class Residuals:
         return leverages(self.basis)
 
     def added_powers(self, values: np.ndarray, highest: int) -> tuple[Test, Test]:
-        """The classical test of adding the square and higher powers of some values, and the one by the model's errors."""
+        """Tests of adding the square and higher powers of some values: classical, and by the model's own errors."""
         system, intercept = self.system, self.model.formula.intercept
         z = values - values.mean() * intercept
         if np.abs(z).max() <= 1e-12 * np.abs(values).max():
@@ -57,7 +58,7 @@ class Residuals:
         root = meat_root(new.T, left, leverage, df, system.errors, system.clusters)
         plain = np.eye(count) * np.sqrt(system.full.sse / df)
         inference = Inference(gains, root, degrees_of_freedom(system, df, system.errors), self.model.alpha, None, plain)
-        robust = Test(**vars(inference.joint(np.arange(count))) | {"effect": effect})
+        robust = replace(inference.joint(np.arange(count)), effect=effect)
         return (robust if self.is_sampled else classical), robust
 
     def breusch_pagan(self) -> Test:

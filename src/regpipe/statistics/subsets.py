@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regpipe.statistics.least_squares import ROUNDING
+from regpipe.statistics.least_squares import ROUNDING, triangle
 from regpipe.statistics.search import Space, information
 
 
@@ -32,7 +32,7 @@ def enumerate_subsets(r: np.ndarray, space: Space, bound: tuple[int, str, float]
     order = np.argsort(-space.widths, kind="stable")  # wide terms first, while there are few triangles
     columns = np.concatenate([space.base, *(space.columns[term] for term in order), [-1]])
     start, floor = len(space.base), ROUNDING * 1e3 * float(r[:, -1] @ r[:, -1])
-    triangles = np.linalg.qr(r[:, columns], "r")[start:, start:, None]
+    triangles = triangle(r[:, columns])[start:, start:, None]
     masks, sizes = np.zeros(1, np.int32), np.full(1, start, np.int16)
     for term in order:
         width = int(space.widths[term])
@@ -47,7 +47,7 @@ def enumerate_subsets(r: np.ndarray, space: Space, bound: tuple[int, str, float]
 
 def _without_first(triangles: np.ndarray, width: int) -> np.ndarray:
     if width > 1 or triangles.shape[2] < 64:
-        return np.linalg.qr(triangles[:, width:].transpose(2, 0, 1), "r").transpose(1, 2, 0)
+        return np.asarray(np.linalg.qr(triangles[:, width:].transpose(2, 0, 1), mode="r")).transpose(1, 2, 0)
     rest = triangles[:, 1:].copy()
     for i in range(len(rest) - 1):  # Givens rotations, on all triangles together
         upper, lower = rest[i, i:], rest[i + 1, i:]

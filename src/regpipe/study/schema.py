@@ -49,33 +49,33 @@ class Section(BaseModel):
 
 
 class FileOptions(Section):
-    sheet: Text | None = Field(None, description="The workbook's sheet, by name or by position from 1.")
-    delimiter: str | None = Field(None, description='The character between fields, or "tab".')
-    decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
-    encoding: str | None = Field(None, description="The text encoding, such as windows-1251.")
-    header_row: int | None = Field(None, ge=1, description="The row that holds the column names, from 1.")
-    codebook: str | None = Field(None, description="A file of labels and missing codes, as archives hold.")
+    sheet: Text | None = Field(default=None, description="The workbook's sheet, by name or by position from 1.")
+    delimiter: str | None = Field(default=None, description='The character between fields, or "tab".')
+    decimal: Literal[".", ","] | None = Field(default=None, description="The decimal mark.")
+    encoding: str | None = Field(default=None, description="The text encoding, such as windows-1251.")
+    header_row: int | None = Field(default=None, ge=1, description="The row that holds the column names, from 1.")
+    codebook: str | None = Field(default=None, description="A file of labels and missing codes, as archives hold.")
 
 
 class DataSpec(FileOptions):
     path: str = Field(description="The data file, relative to the study folder.")
-    id: Text | None = Field(None, description="The column that names the cases.")
-    missing_codes: Texts = Field([], description="Values that mean no answer, in every column but the id.")
+    id: Text | None = Field(default=None, description="The column that names the cases.")
+    missing_codes: Texts = Field(default=[], description="Values that mean no answer, in every column but the id.")
     out_of_range: Annotated[Literal["refuse", "missing"], AnyCase] = Field(
-        "refuse", description="What becomes of a value outside its declared range."
+        default="refuse", description="What becomes of a value outside its declared range."
     )
 
 
 class VariableSpec(Section):
-    column: Text | None = Field(None, description="The header, where the variable has a shorter name.")
-    label: Text | None = Field(None, description="The name to print in the report.")
+    column: Text | None = Field(default=None, description="The header, where the variable has a shorter name.")
+    label: Text | None = Field(default=None, description="The name to print in the report.")
     type: Annotated[Literal["numeric", "categorical"] | None, AnyCase] = None
     missing_codes: Texts = []
-    replace: Mapping = Field({}, description="Corrections. Other values pass through.")
-    recode: Mapping | None = Field(None, description="A new value for every answer.")
-    range: Range | None = Field(None, description="The lowest and highest possible value.")
-    levels: Levels | None = Field(None, description="The categories in order, or code: label.")
-    reference: Text | None = Field(None, description="The level that the others are compared with.")
+    replace: Mapping = Field(default={}, description="Corrections. Other values pass through.")
+    recode: Mapping | None = Field(default=None, description="A new value for every answer.")
+    range: Range | None = Field(default=None, description="The lowest and highest possible value.")
+    levels: Levels | None = Field(default=None, description="The categories in order, or code: label.")
+    reference: Text | None = Field(default=None, description="The level that the others are compared with.")
     coding: Annotated[Literal["indicator", "effects"], AnyCase] = "indicator"
 
     @property
@@ -91,15 +91,15 @@ class VariableSpec(Section):
 
 class ScaleSpec(Section):
     label: Text | None = None
-    items: Texts = Field([], description='The columns, or "A1 to A5" in file order.')
-    scales: Texts = Field([], description="Subscales whose keyed items this total pools.")
-    range: Range | None = Field(None, description="The lowest and highest possible answer to an item.")
-    reverse: Texts = Field([], description="Items scored as low + high - answer.")
+    items: Texts = Field(default=[], description='The columns, or "A1 to A5" in file order.')
+    scales: Texts = Field(default=[], description="Subscales whose keyed items this total pools.")
+    range: Range | None = Field(default=None, description="The lowest and highest possible answer to an item.")
+    reverse: Texts = Field(default=[], description="Items scored as low + high - answer.")
     score: Annotated[Literal["sum", "mean"], AnyCase] = "sum"
-    multiply: float = Field(1, gt=0)
-    min_items: int | None = Field(None, ge=1, description="The answers needed for a score. Default: all.")
+    multiply: float = Field(default=1, gt=0)
+    min_items: int | None = Field(default=None, ge=1, description="The answers needed for a score. Default: all.")
     missing_codes: Texts = []
-    recode: Mapping | None = Field(None, description="A number for every answer in words.")
+    recode: Mapping | None = Field(default=None, description="A number for every answer in words.")
 
     @model_validator(mode="after")
     def _items_or_scales(self) -> Self:
@@ -117,8 +117,10 @@ class SelectionSpec(Section):
     criterion: Annotated[Literal["aic", "bic", "p"], AnyCase] = "aic"
     p_enter: Probability = 0.05
     p_remove: Probability = 0.10
-    always: Texts = Field([], description="Terms that are never removed.")
-    resamples: int = Field(200, ge=0, le=limits.RESAMPLES, description="Resamples in which the search is repeated.")
+    always: Texts = Field(default=[], description="Terms that are never removed.")
+    resamples: int = Field(
+        default=200, ge=0, le=limits.RESAMPLES, description="Resamples in which the search is repeated."
+    )
 
     @model_validator(mode="after")
     def _sound(self) -> Self:
@@ -147,8 +149,8 @@ class WeightsSpec(Section):
 
 
 class ValidationSpec(Section):
-    folds: int | None = Field(None, ge=2, le=limits.FOLDS)
-    data: str | None = Field(None, description="A second sample, cleaned and scored by the same rules.")
+    folds: int | None = Field(default=None, ge=2, le=limits.FOLDS)
+    data: str | None = Field(default=None, description="A second sample, cleaned and scored by the same rules.")
 
     @model_validator(mode="after")
     def _not_empty(self) -> Self:
@@ -163,23 +165,25 @@ class PowerSpec(Section):
 
 class ModelSpec(Section):
     outcome: Text | None = None
-    outcomes: Texts = Field([], description="Several outcomes, on one shared sample.")
+    outcomes: Texts = Field(default=[], description="Several outcomes, on one shared sample.")
     predictors: Texts = []
-    blocks: dict[Text, Texts] = Field({}, description="Named blocks of predictors, entered in order.")
-    center: Texts | None = Field(None, description="What to mean-centre. Default: parts of products and powers.")
+    blocks: dict[Text, Texts] = Field(default={}, description="Named blocks of predictors, entered in order.")
+    center: Texts | None = Field(
+        default=None, description="What to mean-centre. Default: parts of products and powers."
+    )
     intercept: bool = True
-    exclude: dict[Text, str] = Field({}, description="reason: rule, for this model alone.")
-    by: Text | None = Field(None, description="Repeats the model within each level of this variable.")
+    exclude: dict[Text, str] = Field(default={}, description="reason: rule, for this model alone.")
+    by: Text | None = Field(default=None, description="Repeats the model within each level of this variable.")
     selection: SelectionSpec | None = None
     cluster: Text | None = None
-    order: Text | None = Field(None, description="The sequence of the cases, for serial dependence.")
+    order: Text | None = Field(default=None, description="The sequence of the cases, for serial dependence.")
     standard_errors: Annotated[StandardErrors | None, AnyCase] = None
     weights: WeightsSpec | None = None
-    bootstrap: int | None = Field(None, ge=100, le=limits.RESAMPLES, description="The number of resamples.")
+    bootstrap: int | None = Field(default=None, ge=100, le=limits.RESAMPLES, description="The number of resamples.")
     validation: ValidationSpec | None = None
     power: PowerSpec | None = None
-    compare: list[tuple[Text, Text]] = Field([], description="Pairs of slopes to test for equality.")
-    predict: list[dict[Text, Text]] | str = Field([], description="Cases in raw units, or a data file.")
+    compare: list[tuple[Text, Text]] = Field(default=[], description="Pairs of slopes to test for equality.")
+    predict: list[dict[Text, Text]] | str = Field(default=[], description="Cases in raw units, or a data file.")
 
     @property
     def all_outcomes(self) -> list[str]:
@@ -222,17 +226,17 @@ class ModelSpec(Section):
 
 class ArchiveSpec(Section):
     data: Annotated[Literal["used", "raw", "none"], AnyCase] = "used"
-    date: datetime.date | None = Field(None, description="The date of publication, for the metadata.")
-    license: str | None = Field(None, description="The licence of the study, such as CC-BY-4.0.")
+    date: datetime.date | None = Field(default=None, description="The date of publication, for the metadata.")
+    license: str | None = Field(default=None, description="The licence of the study, such as CC-BY-4.0.")
 
 
 class Analysis(Section):
     """The keys that the numbers depend on."""
 
-    alpha: float = Field(0.05, gt=0, lt=0.5, description="Drives every test, interval and sentence.")
-    seed: int = Field(1, ge=0)
+    alpha: float = Field(default=0.05, gt=0, lt=0.5, description="Drives every test, interval and sentence.")
+    seed: int = Field(default=1, ge=0)
     data: DataSpec
-    exclude: dict[Text, str] = Field({}, description="reason: rule. Applied in order.")
+    exclude: dict[Text, str] = Field(default={}, description="reason: rule. Applied in order.")
     variables: dict[Text, VariableSpec] = {}
     scales: dict[Text, ScaleSpec] = {}
     models: dict[Text, ModelSpec] = Field(min_length=1, max_length=limits.MODELS)
@@ -241,17 +245,17 @@ class Analysis(Section):
 class Study(Analysis):
     """A regpipe study file."""
 
-    format: int = Field(1, ge=1, le=1, description="The version of the study file's format.")
+    format: int = Field(default=1, ge=1, le=1, description="The version of the study file's format.")
     title: Text | None = None
     authors: Texts = []
-    note: Text | None = Field(None, description="Printed under the title, such as the source of the data.")
+    note: Text | None = Field(default=None, description="Printed under the title, such as the source of the data.")
     formats: Annotated[list[Format], OneOrMore] = ["pdf", "html", "docx"]
     paper: Annotated[Literal["letter", "a4"], AnyCase] = "letter"
     detail: Annotated[Literal["full", "brief"] | None, AnyCase] = Field(
-        None, description="Default: full for up to ten fitted models, and brief for more."
+        default=None, description="Default: full for up to ten fitted models, and brief for more."
     )
-    figure_files: bool = Field(False, description="Also saves each figure as SVG and PDF.")
-    case_data: bool = Field(True, description="False leaves out the per-case files and the first scored rows.")
+    figure_files: bool = Field(default=False, description="Also saves each figure as SVG and PDF.")
+    case_data: bool = Field(default=True, description="False leaves out the per-case files and the first scored rows.")
     archive: ArchiveSpec = ArchiveSpec.model_construct()
 
 

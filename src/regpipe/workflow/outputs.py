@@ -6,6 +6,7 @@ Each job leaves a receipt with the checksum of every file that it wrote.
 import hashlib
 import json
 import os
+import shutil
 from contextlib import suppress
 from itertools import count, takewhile
 from pathlib import Path
@@ -27,7 +28,7 @@ _CACHE_SUFFIXES = (".pkl", ".json", ".log", ".part")
 def _digest(file: Path) -> str | None:
     try:
         with file.open("rb") as opened:
-            return hashlib.file_digest(opened, xxhash.xxh3_128).hexdigest()  # type: ignore[arg-type]
+            return hashlib.file_digest(opened, xxhash.xxh3_128).hexdigest()
     except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
         return None
 
@@ -104,7 +105,7 @@ def sweep(folder: Path, plan: Plan | None) -> list[Path]:
     kept += [_keep(folder, path) for path in HEADLINE_FILES if path not in current and (folder / path).is_file()]
     for file in (folder / CACHE).glob("*/*") if plan else ():
         if file.suffix in _CACHE_SUFFIXES and file.relative_to(folder) not in current:
-            file.unlink()
+            shutil.rmtree(file) if file.is_dir() else file.unlink()
     return kept
 
 

@@ -172,7 +172,7 @@ class Plan:
             "stability": spec.selection and spec.selection.resamples and [settings["selection"], seed],
             "bootstrap": spec.bootstrap and [spec.bootstrap, seed],
             "validate": spec.validation and [settings["validation"], files.get("validation"), seed],
-            "predict": spec.predict and [spec.predict, files.get("predict"), study.case_data],
+            "predict": bool(spec.predict) and [spec.predict, files.get("predict"), study.case_data],
             "groups": spec.by and [settings, seed],
         }
         return always | {rule: value for rule, value in optional.items() if value}

@@ -14,6 +14,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from regpipe.errors import RegpipeError
+from regpipe.resources import ROOT
 from regpipe.workflow.task import Task, script
 
 # How long a job waits for the worker that has its libraries, before it takes one that must import them.
@@ -56,6 +57,13 @@ class Workers:
             by_kind.setdefault(speciality(rule), []).append(rule)
         kinds = [*by_kind, *["numbers"] * (most - len(by_kind))] if by_kind else []
         self._workers += [_Worker(kind, by_kind.get(kind, [])) for kind in kinds[len(self._workers) :]]
+
+    def start_generalists(self, count: int) -> None:
+        """For a process that stays, where it pays for every worker to be ready for any job."""
+        rules = [path.stem for path in (ROOT / "workflow/scripts").glob("*.py")]
+        self._workers += [_Worker("numbers", rules) for _ in range(count)]
+        for worker in self._workers:
+            worker.kinds.add("pages")
 
     def perform(self, task: Task) -> None:
         worker = self._take(speciality(task.job.rule))

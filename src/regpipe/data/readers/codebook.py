@@ -1,5 +1,6 @@
 """The JSON codebook that gives an archive's CSV the labels, missing codes and decimal marks of the original file."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from regpipe.errors import refusal
 from regpipe.names import quote
 
 Codebook = dict[str, dict[str, Metadata]]  # by the name of the file, then of the column
+_INERT = r"^'([=+\-@])"  # the apostrophe that keeps a spreadsheet from running the text
 
 
 def encode_codebook(codebook: Codebook) -> bytes:
@@ -29,10 +31,9 @@ def with_codebook(table: RawTable, name: str, file: Path) -> RawTable:
         ) from None
 
     def described(column: RawColumn) -> RawColumn:
-        if column.name not in entries or column.texts is None:
+        name = re.sub(_INERT, r"\1", column.name)
+        if name not in entries or column.texts is None:
             return column
-        # The apostrophe was put there to keep spreadsheets from running the text.
-        texts = pc.replace_substring_regex(column.texts, r"^'([=+\-@])", r"\1")
-        return replace(column, texts=texts, metadata=entries[column.name])
+        return RawColumn(name, None, pc.replace_substring_regex(column.texts, _INERT, r"\1"), entries[name])
 
     return replace(table, columns=list(map(described, table.columns)))

@@ -1,5 +1,6 @@
 """Finding the header among the first rows of a sheet or text file, and the label rows that survey tools add."""
 
+import itertools
 import re
 from dataclasses import dataclass
 
@@ -43,7 +44,7 @@ def find_layout(rows: list[list[str]], stated_header: int | None) -> Layout:
 
 def _find_header(rows: list[list[str]]) -> int:
     """The first row of words that spans the table. Titles and export details above it are narrower."""
-    for position, (row, below) in enumerate(zip(rows, rows[1:], strict=False)):
+    for position, (row, below) in enumerate(itertools.pairwise(rows)):
         if _is_surveymonkey(row, below):
             return position
     filled = [{i for i, cell in enumerate(row) if cell} for row in rows]

@@ -1,0 +1,41 @@
+"""A row of totals or averages under the data, which would otherwise count as a person."""
+
+import re
+
+import numpy as np
+
+from regpipe.data.cases import Cases
+from regpipe.data.table import RawTable
+from regpipe.data.variables import Numeric, Variable
+from regpipe.errors import StudyError, refusal
+from regpipe.names import quote
+
+_LAST_ROWS = 4
+_LABEL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|mean|average|median|sd|count):?", re.IGNORECASE)
+
+
+def refuse_labelled_totals(table: RawTable, cases: Cases) -> None:
+    for row in cases.rows[1:][-_LAST_ROWS:].tolist():
+        first = next((column for column in table.columns if column.take(np.array([row])).filled[0]), None)
+        if first is not None and first.texts is not None:
+            word = (first.texts[row].as_py() or "").strip()
+            if _LABEL.fullmatch(word) and word not in first.texts[:row].to_pylist():
+                raise _refusal(row + 1, f"it starts with {quote(word)}")
+
+
+def refuse_unlabelled_totals(variables: list[Variable], cases: Cases) -> None:
+    columns = [variable.values for variable in variables if isinstance(variable, Numeric)]
+    if len(columns) > 1 and len(cases) > 5 and all(map(_ends_in_its_total, columns)):
+        raise _refusal(cases.row(-1), "it is the sum of the rows above")
+
+
+def _ends_in_its_total(values: np.ndarray) -> bool:
+    return bool(values[-1] != 0 and np.isclose(values[-1], np.nansum(values[:-1]), rtol=1e-4, atol=0))
+
+
+def _refusal(row: int, sign: str) -> StudyError:
+    return refusal(
+        f"Data row {row} looks like a row of totals or averages, not a case: {sign}. Delete it, or add this line "
+        f"under exclude: Totals: row number == {row}",
+        *("data", "path"),
+    )

@@ -1,0 +1,1 @@
+"""Drafting a study file from a data file."""
