@@ -48,7 +48,7 @@ def describe(cleaned: Cleaned, scored: Scored, alpha: float, errors: StandardErr
     simple = weights is None and sample.clusters is None
     scales = {}
     for name, key in cleaned.recipe.scales.items():
-        items = {item.name: keyed(item, cleaned.items[item].values[scored.analysed]) for item in key.items}
+        items = {item.name: keyed(item, cleaned.items[item]).take(scored.analysed).values for item in key.items}
         scales[name] = reliability(items, weights, alpha, simple_sample=simple)
     multivariate: Mardia | Unavailable = Unavailable(Reason.COMPLEX_DESIGN)
     return Description(

@@ -75,7 +75,7 @@ def _as_written(catalogue: Catalogue, name: str, rows: np.ndarray) -> tuple[pa.A
     column = catalogue.column(name).take(rows)
     decimal, kinds = read_cells(column, catalogue.table.reading).decimal, []
     if column.texts is not None:
-        kinds.append(inert_texts(column.texts))
+        kinds.append(inert_texts(arrays.unpacked(column.texts)))
     if column.numbers is not None:
         kinds.append(pc.replace_substring(pc.cast(arrays.from_numbers(column.numbers), pa.string()), ".", decimal))
     return pc.coalesce(*kinds), replace(column.metadata, decimal=decimal, aliases=())

@@ -54,3 +54,30 @@ def encode(array: pa.Array) -> tuple[np.ndarray, pa.Array]:
     """The distinct values in order of first appearance, and each row's position among them. Null is one past them."""
     encoded = array.dictionary_encode()
     return to_numbers(encoded.indices, len(encoded.dictionary)), encoded.dictionary
+
+
+def packed(array: pa.Array) -> pa.Array:
+    """With each distinct value stored once, unless values hardly repeat and the search would cost more than it saves."""
+    if pa.types.is_dictionary(array.type) or len(array[:2000].unique()) > 1500:
+        return array
+    encoded = array.dictionary_encode()
+    if len(encoded.dictionary) >= 127:
+        return encoded
+    return pa.DictionaryArray.from_arrays(encoded.indices.cast(pa.int8()), encoded.dictionary, safe=False)
+
+
+def unpacked(array: pa.Array) -> pa.Array:
+    return array.dictionary_decode() if pa.types.is_dictionary(array.type) else array
+
+
+def entries(array: pa.Array) -> tuple[np.ndarray, pa.Array]:
+    """As `encode`, except that values which hardly repeat are each an entry of their own."""
+    array = packed(array)
+    if not pa.types.is_dictionary(array.type):
+        return np.where(is_present(array), np.arange(len(array)), len(array)), array
+    codes = to_numbers(array.indices, len(array.dictionary))
+    is_used = np.bincount(codes, minlength=len(array.dictionary) + 1) > 0
+    is_used[-1] = True
+    if is_used.all():
+        return codes, array.dictionary
+    return (np.cumsum(is_used) - 1).astype(codes.dtype)[codes], take(array.dictionary, np.flatnonzero(is_used[:-1]))

@@ -110,7 +110,7 @@ def read_cells(column: RawColumn, reading: Reading, rows: np.ndarray | None = No
     if column.texts is None:
         assert stored is not None
         return stored
-    codes, distinct = _entries(column.texts)
+    codes, distinct = arrays.entries(column.texts)
     parsed = parse_numbers(distinct, column.name, reading, column.metadata.decimal)
     is_word = np.isnan(parsed.numbers)
     words = _texts(distinct, is_word)
@@ -124,15 +124,8 @@ def read_cells(column: RawColumn, reading: Reading, rows: np.ndarray | None = No
     return Cells(codes, numbers, words, spellings, labels, parsed.decimal, parsed.style)
 
 
-def _entries(cells: pa.Array) -> tuple[np.ndarray, pa.Array]:
-    """Where values hardly repeat, looking for repeats costs more than it saves, and each row is its own entry."""
-    if len(cells[: 2 * _MOST_SPELLINGS].unique()) <= 1.5 * _MOST_SPELLINGS:
-        return arrays.encode(cells)
-    return np.where(arrays.is_present(cells), np.arange(len(cells)), len(cells)), cells
-
-
 def _stored_numbers(values: np.ndarray, labels: dict[str, str]) -> Cells:
-    codes, distinct = _entries(arrays.from_numbers(values))
+    codes, distinct = arrays.entries(arrays.from_numbers(values))
     numbers = np.append(arrays.to_numbers(distinct), np.nan)
     words = dict.fromkeys(np.flatnonzero(np.isinf(numbers)).tolist(), "infinity")
     return Cells(codes, np.where(np.isinf(numbers), np.nan, numbers), words, labels=labels)
@@ -146,7 +139,7 @@ def _texts(distinct: pa.Array, chosen: np.ndarray) -> dict[int, str]:
 
 def identifiers(column: RawColumn) -> pa.Array:
     """The cells as exact text, for IDs and clusters: 007 is not 7 and a1 is not A1, but 906.0 is 906."""
-    kinds = [] if column.texts is None else [pc.utf8_trim_whitespace(column.texts)]
+    kinds = [] if column.texts is None else [pc.utf8_trim_whitespace(arrays.unpacked(column.texts))]
     if kinds and arrays.to_mask(pc.ends_with(kinds[0], ".0")).any():
         kinds = [pc.replace_substring_regex(kinds[0], r"^(\d+)\.0$", r"\1")]
     if column.numbers is not None:

@@ -1,5 +1,6 @@
 """The clean stage: exclusions, then the values of every column that a model uses."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -76,8 +77,10 @@ class _Cleaner:
         self.result.changes[name] = column.changes
         header = self.catalogue.column(name)
         described = header.metadata.label or (header.name if column.spec.column else "")
-        fits = header.metadata.label and len(described) <= _LONGEST_LABEL and not column.spec.column
-        label = column.spec.label or (described if fits else name)
+        # A file's label can stand in a sentence if it is short and no question. Its question number cannot.
+        short = re.sub(r"^\w{0,3}\d\w{0,2}[.)] +|:$", "", header.metadata.label)
+        fits = 0 < len(short) <= _LONGEST_LABEL and "?" not in short and not column.spec.column
+        label = column.spec.label or (short if fits else name)
         self.result.measures.setdefault(name, Measure(label, "" if described == label else described))
         return column
 
@@ -101,7 +104,7 @@ class _Cleaner:
         for item in key.items:
             with self.problems.gather("scales", item.owner, "items"):
                 if item not in self.result.items:
-                    self.result.items[item] = self._values(item.name, item).as_numeric()
+                    self.result.items[item] = self._values(item.name, item).as_answers()
 
     def _weights(self, name: str) -> None:
         result = self.result

@@ -6,7 +6,7 @@ import numpy as np
 
 from regpipe.data.cases import Cases
 from regpipe.data.records import Changes, Exclusion, Item, Measure, Reading, Recipe
-from regpipe.data.variables import Numeric, Variable
+from regpipe.data.variables import Answers, Variable
 from regpipe.study.schema import WeightKind
 
 
@@ -21,7 +21,7 @@ class Cleaned:
     exclusions: list[Exclusion]
     weight_kind: WeightKind | None
     variables: dict[str, Variable] = field(default_factory=dict)
-    items: dict[Item, Numeric] = field(default_factory=dict)
+    items: dict[Item, Answers] = field(default_factory=dict)
     measures: dict[str, Measure] = field(default_factory=dict)
     changes: dict[str, Changes] = field(default_factory=dict)
     weights: np.ndarray | None = None

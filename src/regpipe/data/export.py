@@ -2,6 +2,7 @@
 
 import codecs
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +14,7 @@ from regpipe.data.cases import Cases
 from regpipe.data.variables import Categorical, Variable
 from regpipe.names import inert
 
-Column = np.ndarray | pa.Array
+Column: TypeAlias = np.ndarray | pa.Array
 
 
 def inert_texts(texts: pa.Array) -> pa.Array:

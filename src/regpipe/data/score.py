@@ -7,7 +7,7 @@ import numpy as np
 from regpipe.data.cleaned import Cleaned
 from regpipe.data.records import Accounts, Item, Measure, ScaleKey
 from regpipe.data.sample import Sample
-from regpipe.data.variables import Categorical, Numeric
+from regpipe.data.variables import Answers, Categorical, Numeric
 
 
 @dataclass(frozen=True)
@@ -20,23 +20,22 @@ class Scored:
     measures: dict[str, Measure]
 
 
-def keyed(item: Item, answers: np.ndarray) -> np.ndarray:
-    return np.subtract(sum(item.range), answers, dtype=float) if item.reversed else answers
+def keyed(item: Item, answers: Answers) -> Answers:
+    return replace(answers, numbers=sum(item.range) - answers.numbers) if item.reversed else answers
 
 
 def answered(cleaned: Cleaned, key: ScaleKey) -> np.ndarray:
     count = np.zeros(len(cleaned.cases), np.int16)
-    for item in key.items:
-        count += ~cleaned.items[item].missing
+    for answers in (cleaned.items[item] for item in key.items):
+        count += (~np.isnan(answers.numbers)).take(answers.codes)
     return count
 
 
 def scale_scores(cleaned: Cleaned, key: ScaleKey) -> np.ndarray:
     """A sum with gaps is the mean of the answered items times the number of items."""
     total, count = np.zeros(len(cleaned.cases)), answered(cleaned, key)
-    for item in key.items:
-        answers = keyed(item, cleaned.items[item].values)
-        np.add(total, answers, out=total, where=answers == answers)
+    for answers in (keyed(item, cleaned.items[item]) for item in key.items):
+        total += np.nan_to_num(answers.numbers).take(answers.codes)
     total *= key.multiply * (len(key.items) if key.score == "sum" else 1)
     return np.divide(total, count, out=np.full(len(total), np.nan), where=count >= key.min_items)
 

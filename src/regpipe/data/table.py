@@ -31,7 +31,7 @@ class RawColumn:
 
     name: str
     numbers: np.ndarray | None = None
-    texts: pa.Array | None = None
+    texts: pa.Array | None = None  # perhaps packed, as a dictionary
     metadata: Metadata = field(default_factory=Metadata)
 
     @property

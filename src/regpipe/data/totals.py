@@ -6,7 +6,7 @@ import numpy as np
 
 from regpipe.data.cases import Cases
 from regpipe.data.table import RawTable
-from regpipe.data.variables import Numeric, Variable
+from regpipe.data.variables import Answers, Categorical, Variable
 from regpipe.errors import StudyError, refusal
 from regpipe.names import quote
 
@@ -19,13 +19,13 @@ def refuse_labelled_totals(table: RawTable, cases: Cases) -> None:
         first = next((column for column in table.columns if column.take(np.array([row])).filled[0]), None)
         if first is not None and first.texts is not None:
             word = (first.texts[row].as_py() or "").strip()
-            if _LABEL.fullmatch(word) and word not in first.texts[:row].to_pylist():
+            if _LABEL.fullmatch(word) and word not in first.texts[:row].unique().to_pylist():
                 raise _refusal(row + 1, f"it starts with {quote(word)}")
 
 
-def refuse_unlabelled_totals(variables: list[Variable], cases: Cases) -> None:
-    columns = [variable.values for variable in variables if isinstance(variable, Numeric)]
-    if len(columns) > 1 and len(cases) > 5 and all(map(_ends_in_its_total, columns)):
+def refuse_unlabelled_totals(variables: list[Variable | Answers], cases: Cases) -> None:
+    columns = [variable for variable in variables if not isinstance(variable, Categorical)]
+    if len(columns) > 1 and len(cases) > 5 and all(_ends_in_its_total(column.values) for column in columns):
         raise _refusal(cases.row(-1), "it is the sum of the rows above")
 
 

@@ -9,7 +9,7 @@ from regpipe.data.catalogue import Catalogue
 from regpipe.data.cells import Cells, read_cells
 from regpipe.data.records import Changes, Item
 from regpipe.data.sentinels import suspected_codes
-from regpipe.data.variables import Numeric
+from regpipe.data.variables import Answers, Numeric
 from regpipe.errors import StudyError, refusal
 from regpipe.names import listing, near_match, number_text, quote
 
@@ -126,12 +126,11 @@ class ColumnValues:
             )
         raise refusal(f"{quote(self.name)} should hold numbers, but has {self.examples(words)}. {fix}")
 
-    def as_numeric(self) -> Numeric:
+    def as_answers(self) -> Answers:
         self.require_numbers()
         self.apply_range()
         self.check_for_undeclared_codes("give the variable a range that covers it")
-        numbers = self.cells.numbers
-        # Answers to items are nearly always small whole numbers, which halves the memory of a large survey.
-        if self.item and np.all(np.isnan(numbers) | ((numbers == np.round(numbers)) & (np.abs(numbers) < 1e6))):
-            numbers = numbers.astype(np.float32)
-        return Numeric(numbers[self.cells.codes])
+        return Answers(self.cells.codes, self.cells.numbers)
+
+    def as_numeric(self) -> Numeric:
+        return Numeric(self.as_answers().values)

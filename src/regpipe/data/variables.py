@@ -1,4 +1,4 @@
-"""The two kinds of cleaned variable."""
+"""Cleaned variables and items."""
 
 from dataclasses import dataclass, replace
 
@@ -14,7 +14,22 @@ class Numeric:
         return np.isnan(self.values)
 
     def take(self, rows: np.ndarray) -> "Numeric":
-        return Numeric(self.values[rows])
+        return Numeric(self.values.take(rows))
+
+
+@dataclass(frozen=True)
+class Answers:
+    """To one item. A survey has many items with few values each, so each answer is a small code."""
+
+    codes: np.ndarray
+    numbers: np.ndarray
+
+    @property
+    def values(self) -> np.ndarray:
+        return self.numbers.take(self.codes)
+
+    def take(self, rows: np.ndarray) -> "Answers":
+        return Answers(self.codes.take(rows), self.numbers)
 
 
 @dataclass(frozen=True)

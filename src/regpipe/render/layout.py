@@ -9,7 +9,7 @@ from PIL import Image
 
 from regpipe.errors import RegpipeError
 from regpipe.render import fonts, html
-from regpipe.report.document import Document
+from regpipe.report.document import Document, Paragraph, Run
 
 try:
     from weasyprint import CSS, HTML
@@ -47,7 +47,7 @@ class _Fetcher(URLFetcher):
 
 
 @cache
-def font_configuration() -> FontConfiguration:
+def _font_configuration() -> FontConfiguration:
     configuration = FontConfiguration()
     faces = "".join(
         f'@font-face {{font-family: "{family}"; font-style: {style}; font-weight: {weight}; src: url("font:{file}")}}'
@@ -61,4 +61,9 @@ def lay_out(document: Document, css: str) -> bytes:
     numbers = {figure.key: number for number, figure in enumerate(document.figures, 1)}
     head = f"<style>@page {{size: {document.paper}}} {css}</style>"
     source = html.page(document, head, lambda figure: f"figure:{numbers[figure.key]}")
-    return HTML(string=source, url_fetcher=_Fetcher()).write_pdf(font_config=font_configuration())
+    return HTML(string=source, url_fetcher=_Fetcher()).write_pdf(font_config=_font_configuration())
+
+
+def rehearse() -> None:
+    """Loads the fonts and Pango's bindings, for a process that has time before its first document."""
+    lay_out(Document("", [], "a4", [Paragraph((Run("a b "), Run("c", frozenset("i"))))]), 'p {font-family: "Report"}')

@@ -20,7 +20,9 @@ class TableBuilder:
     """
 
     def __init__(self, columns: Sequence[Any]) -> None:
-        self._columns = [(*column, "")[:3] if isinstance(column, tuple) else (column, None, "") for column in columns]
+        self._columns: list[Any] = [
+            (*column, "")[:3] if isinstance(column, tuple) else (column, None, "") for column in columns
+        ]
         self._rows: list[tuple[tuple[Any, ...], bool]] = []
 
     def row(self, *cells: Any, indent: bool = False) -> str:

@@ -12,6 +12,7 @@ from regpipe.statistics.records import Reason, Test
 
 _MOST_PATTERN_CELLS = 3_000_000
 _ITERATIONS = 500
+_BLOCK = 16_384
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,7 @@ def little_test(variables: list[Variable], counts: np.ndarray) -> Test:
         return Test(reason=Reason.TOO_MANY_VARIABLES)
     keys = np.zeros(len(counts), np.int64)
     for bit, variable in enumerate(variables):
-        keys[~variable.missing] += 1 << bit
+        keys += ~variable.missing * (1 << bit)
     order = np.argsort(keys.astype(np.min_scalar_type(keys.max())), kind="stable")
     order = order[(keys[order] > 0) & (counts[order] > 0)]
     starts = np.flatnonzero(np.diff(keys[order], prepend=0))
@@ -105,8 +106,7 @@ def little_test(variables: list[Variable], counts: np.ndarray) -> Test:
     df = int(seen.sum()) - sum(widths)
     if df < 1:
         return Test(reason=Reason.UNDEFINED)
-    data = _standardised(variables, order, np.sqrt(counts[order]))
-    sums = np.array([block @ block.T for block in np.split(data, starts[1:], axis=1)])
+    sums = _pattern_sums(variables, counts, order, starts)
     try:
         statistic = _little_statistic(sums, seen)
     except np.linalg.LinAlgError:
@@ -114,17 +114,24 @@ def little_test(variables: list[Variable], counts: np.ndarray) -> Test:
     return Test(statistic, distributions.chi2_p(statistic, df), df)
 
 
-def _standardised(variables: list[Variable], order: np.ndarray, root_counts: np.ndarray) -> np.ndarray:
-    """A row of ones, then a row for each column, with zero for a gap."""
-    rows = [root_counts]
-    for variable in (variable.take(order) for variable in variables):
-        present = ~variable.missing
-        if isinstance(variable, Categorical):
-            rows += [(variable.codes == level) * root_counts for level in range(1, len(variable.levels))]
-        else:
-            known = variable.values[present]
-            rows.append(np.where(present, (variable.values - known.mean()) / (known.std() or 1), 0) * root_counts)
-    return np.array(rows)
+def _pattern_sums(variables: list[Variable], counts: np.ndarray, order: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """Each pattern's cross-products of a one and its standardised columns, with zero for a gap."""
+    numeric = {i: own.values[~own.missing] for i, own in enumerate(variables) if not isinstance(own, Categorical)}
+    scales = {i: (known.mean(), known.std() or 1) for i, known in numeric.items()}
+    sums: dict[int, np.ndarray] = {}
+    for first in range(0, len(order), _BLOCK):
+        rows = order[first : first + _BLOCK]
+        columns = [np.ones(len(rows))]
+        for i, own in enumerate(variable.take(rows) for variable in variables):
+            if isinstance(own, Categorical):
+                columns += [own.codes == level for level in range(1, len(own.levels))]
+            else:
+                columns.append(np.where(own.missing, 0, (own.values - scales[i][0]) / scales[i][1]))
+        data = np.array(columns) * np.sqrt(counts[rows])
+        inside = starts[(starts > first) & (starts < first + _BLOCK)] - first
+        for pattern, block in enumerate(np.split(data, inside, axis=1), int((starts <= first).sum()) - 1):
+            sums[pattern] = sums.get(pattern, 0) + block @ block.T
+    return np.array(list(sums.values()))
 
 
 def _little_statistic(sums: np.ndarray, seen: np.ndarray) -> float:

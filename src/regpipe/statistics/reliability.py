@@ -44,7 +44,7 @@ def reliability(
         others = np.arange(count) != i
         rest = covariance[np.ix_(others, others)]
         item_rest = moments.ratio(covariance[i, others].sum(), np.sqrt(covariance[i, i] * max(rest.sum(), 0)))
-        center = moments.mean(columns[i].astype(float), weights)
+        center = moments.mean(columns[i], weights)
         statistics[name] = ItemStatistics(center, float(np.sqrt(covariance[i, i])), item_rest, _alpha(rest))
     value = _alpha(covariance)
     if not simple_sample:

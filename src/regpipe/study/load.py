@@ -138,6 +138,10 @@ def _message(error: ErrorDetails, where: Where) -> str:
         return _unknown_key(where)
     if kind == "missing" and isinstance(where[-1], str):
         return f"{path} is required. Add it."
+    if error["input"] is None and len(where) == 2 and where[0] in ("models", "scales"):
+        return (
+            f"{path} is empty. Give it {'an outcome and predictors' if where[0] == 'models' else 'items and a range'}."
+        )
     if kind == "value_error":
         return f"{path}: {error['ctx']['error']}."
     if where == ("format",):

@@ -15,7 +15,7 @@ _HARMLESS = {
     "numpy": {"dtype", "ndarray"},
     "numpy._core.numeric": {"_frombuffer"},
     "numpy._core.multiarray": {"_reconstruct", "scalar"},
-    "pyarrow.lib": {"_restore_array", "type_for_alias", "py_buffer"},
+    "pyarrow.lib": {"_restore_array", "type_for_alias", "py_buffer", "dictionary"},
 }
 
 

@@ -20,6 +20,7 @@ from regpipe.workflow.task import Task, script
 # How long a job waits for the worker that has its libraries, before it takes one that must import them.
 _PATIENCE = 0.3
 _PAGE_RULES = ("section", "write_up", "layout", "html")
+_LATE_RULES = ("figures", "docx")  # these run beside the layout, so loading them early would only delay it
 # One thread each: the workers already fill the cores, and sums then do not depend on how many there are.
 _THREAD_SETTINGS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
@@ -54,7 +55,7 @@ class Workers:
         """Starts importing what these rules need, while Snakemake itself is still loading."""
         by_kind: dict[str, list[str]] = {}
         for rule in dict.fromkeys(rules):
-            by_kind.setdefault(speciality(rule), []).append(rule)
+            by_kind.setdefault(speciality(rule), []).extend([rule] * (rule not in _LATE_RULES))
         kinds = [*by_kind, *["numbers"] * (most - len(by_kind))] if by_kind else []
         self._workers += [_Worker(kind, by_kind.get(kind, [])) for kind in kinds[len(self._workers) :]]
 
@@ -107,15 +108,18 @@ def _serve(connection: Connection, warm_rules: list[str]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     collect_garbage_rarely()
-    for rule in warm_rules:
-        with suppress(Exception):  # the job itself will meet the same error and report it
-            _warm(rule)
     with suppress(EOFError, BrokenPipeError):
         while True:
+            while warm_rules and not connection.poll():
+                with suppress(Exception):  # the job itself will meet the same error and report it
+                    _warm(warm_rules.pop(0))
             connection.send(_attempt(connection.recv()))
+            if arrow := sys.modules.get("pyarrow"):
+                arrow.default_memory_pool().release_unused()
 
 
 def _warm(rule: str) -> None:
+    """Imports the rule's script, and whatever that would load on first use."""
     script(rule)
     if rule == "enter":
         import_module("regpipe.analysis.pipeline")
@@ -123,7 +127,7 @@ def _warm(rule: str) -> None:
     elif rule == "read":
         import_module("regpipe.data.readers.delimited")
     elif rule == "layout":
-        import_module("regpipe.render.layout").font_configuration()
+        import_module("regpipe.render.layout").rehearse()
 
 
 def _attempt(task: Task) -> Exception | None:

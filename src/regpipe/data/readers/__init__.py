@@ -52,7 +52,7 @@ def finish(table: RawTable, name: str, options: FileOptions) -> RawTable:
     if not table.rows:
         raise refusal(f"{quote(name)} has column names but no data rows. Export it again with the responses.")
     texts = [column.texts for column in table.columns if column.texts is not None]
-    seen = decimals_seen([cells[: max(200, _SAMPLED_CELLS // len(texts))] for cells in texts])
+    seen = decimals_seen([arrays.unpacked(cells[: max(200, _SAMPLED_CELLS // len(texts))]) for cells in texts])
     reading = replace(table.reading, file=name, rows=table.rows, columns=len(table.columns))
     return replace(table, reading=replace(reading, decimal=options.decimal, decimals_seen=seen))
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pyarrow.compute as pc
 
+from regpipe.data import arrays
 from regpipe.data.table import Metadata, RawColumn, RawTable
 from regpipe.errors import refusal
 from regpipe.names import quote
@@ -34,6 +35,8 @@ def with_codebook(table: RawTable, name: str, file: Path) -> RawTable:
         name = re.sub(_INERT, r"\1", column.name)
         if name not in entries or column.texts is None:
             return column
-        return RawColumn(name, None, pc.replace_substring_regex(column.texts, _INERT, r"\1"), entries[name])
+        return RawColumn(
+            name, None, pc.replace_substring_regex(arrays.unpacked(column.texts), _INERT, r"\1"), entries[name]
+        )
 
     return replace(table, columns=list(map(described, table.columns)))

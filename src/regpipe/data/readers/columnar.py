@@ -31,8 +31,7 @@ def read(file: Path, _options: FileOptions, _codebook: Path | None) -> RawTable:
 
 def column_from_arrow(name: str, cells: pa.Array) -> RawColumn:
     name = tidy(name)
-    if pa.types.is_dictionary(cells.type):
-        cells = cells.dictionary_decode()
+    cells = arrays.unpacked(cells)
     if pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type):
         return RawColumn(name, texts=pc.cast(cells, pa.string()))
     if not (pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type) or pa.types.is_decimal(cells.type)):

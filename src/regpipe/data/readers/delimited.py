@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,7 @@ from regpipe.study.schema import FileOptions
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _DELIMITERS = "\t;|,"  # in order of preference, as commas also occur inside numbers
 _NAMED_DELIMITERS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
+_NOT_BLANK = re.compile(rb"\S")
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 csv.field_size_limit(2**31 - 1)
@@ -66,7 +68,9 @@ def read(file: Path, options: FileOptions, _codebook: Path | None) -> RawTable:
     start = head[layout.first_data_row - 1][2]
     names, metadata = _fitted_to_body(layout, rows[layout.first_data_row :], text[start : start + 1])
     check_size(file.name, 0, len(names), limits.DATA_CELLS)
-    body = _Body(file.name, text, start, delimiter, len(names)).parse()
+    unparsed = _Body(file.name, text, start, delimiter, len(names))
+    del text, records  # a large file should not be in memory twice
+    body = unparsed.parse()
     columns = [RawColumn(name, None, cells, about) for name, cells, about in zip(names, body, metadata, strict=True)]
     kind = "TSV" if delimiter == "\t" else "CSV"
     reading = Reading(kind, encoding, delimiter, header_row=lines[layout.header], export=layout.export)
@@ -122,28 +126,32 @@ class _Body:
     def __init__(self, name: str, text: str, start: int, delimiter: str, width: int) -> None:
         self.name, self.delimiter, self.width = name, delimiter, width
         self.lines_above = text.count("\n", 0, start)
-        self.text = text[start:]
+        self.data, self.start = text.encode(), len(text[:start].encode())
 
     def parse(self) -> list[pa.Array]:
-        if not self.text or self.text.isspace():
+        if not _NOT_BLANK.search(self.data, self.start):
             return [arrays.from_texts([])] * self.width
-        has_quotes = '"' in self.text
-        padded = f'{self.delimiter} "' in self.text if has_quotes else False
+        has_quotes = self.data.find(b'"', self.start) >= 0
+        is_padded = self.delimiter == " " or (has_quotes and f'{self.delimiter} "'.encode() in self.data)
         try:
-            table = self._with_arrow(self._rewritten() if padded or self.delimiter == " " else self.text, has_quotes)
+            columns = self._with_arrow(
+                self._rewritten() if is_padded else memoryview(self.data)[self.start :], has_quotes
+            )
         except pa.ArrowInvalid:
-            table = self._with_arrow(self._rewritten(), has_quotes)
+            columns = self._with_arrow(self._rewritten(), has_quotes)
         # An unclosed quote swallows the lines after it without any error from pyarrow.
-        if has_quotes and table.num_rows < self.text.rstrip().count("\n") + 1:
+        if has_quotes and len(columns[0]) < self.data.count(b"\n", self.start, len(self.data) - 1) + 1:
             for _ in self._checked_rows():
                 pass
-        return [column.combine_chunks() for column in table.columns]
+        self.data = b""
+        with ThreadPoolExecutor(min(4, pa.cpu_count())) as threads:
+            return list(threads.map(lambda column: arrays.packed(column.combine_chunks()), columns))
 
-    def _with_arrow(self, text: str, has_quotes: bool) -> pa.Table:
+    def _with_arrow(self, data: bytes | memoryview, has_quotes: bool) -> list[pa.ChunkedArray]:
         names = [str(i) for i in range(self.width)]
         return arrow_csv.read_csv(
-            pa.py_buffer(text.encode()),
-            arrow_csv.ReadOptions(column_names=names, block_size=max(2**22, 4096 * self.width)),
+            pa.py_buffer(data),
+            arrow_csv.ReadOptions(column_names=names, block_size=max(2**21, 4096 * self.width)),
             arrow_csv.ParseOptions(delimiter=self.delimiter, newlines_in_values=has_quotes),
             arrow_csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.string()),
@@ -151,16 +159,16 @@ class _Body:
                 strings_can_be_null=True,
                 check_utf8=False,
             ),
-        )
+        ).columns
 
-    def _rewritten(self) -> str:
+    def _rewritten(self) -> bytes:
         """The same rows in the strict form that pyarrow needs."""
         plain = io.StringIO()
         csv.writer(plain, delimiter=self.delimiter, lineterminator="\n").writerows(self._checked_rows())
-        return plain.getvalue()
+        return plain.getvalue().encode()
 
     def _checked_rows(self) -> Iterator[list[Any]]:
-        records = _Records(self.text, self.delimiter, strict=True)
+        records = _Records(self.data[self.start :].decode(), self.delimiter, strict=True)
         try:
             for line, row in records:
                 if len(row) == self.width:
