@@ -53,7 +53,7 @@ class Pipeline:
         centers: dict[Part, float] | None = None,
     ) -> None:
         self.study, self.name, self.outcome, self.spec = study, name, outcome, study.models[name]
-        self.cleaned, self._read_file, self._plots, self._centers = cleaned, read_file, plots, centers
+        self.cleaned, self._read_file, self.plots, self._centers = cleaned, read_file, plots, centers
 
     @cached_property
     def scored(self) -> Scored:
@@ -71,7 +71,7 @@ class Pipeline:
     @cached_property
     def description(self) -> Description:
         self.model  # noqa: B018  (a sample that cannot support the model is refused, not described)
-        return describe(self.cleaned, self.scored, self.study.alpha, self.spec.errors, plots=self._plots)
+        return describe(self.cleaned, self.scored, self.study.alpha, self.spec.errors, plots=self.plots)
 
     @cached_property
     def enter(self) -> Fit:
@@ -79,7 +79,7 @@ class Pipeline:
 
     @cached_property
     def diagnosis(self) -> Diagnosis:
-        return diagnose(self.model, self.sample, self.enter, plots=self._plots)
+        return diagnose(self.model, self.sample, self.enter, plots=self.plots)
 
     @cached_property
     def _residuals(self) -> Residuals:

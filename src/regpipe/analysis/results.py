@@ -13,6 +13,7 @@ from regpipe.statistics.fit import Fit, Step
 from regpipe.statistics.groups import GroupDifferences
 from regpipe.statistics.influence import Influence
 from regpipe.statistics.records import Unavailable
+from regpipe.statistics.reliability import Reliability
 from regpipe.statistics.selection import Selection
 from regpipe.statistics.stability import Stability
 from regpipe.study.schema import ModelSpec
@@ -50,6 +51,12 @@ class Results:
     def robustness(self) -> dict[str, robustness.Robustness]:
         return robustness.robustness(self.enter, self.influence, self.bootstrap, self.alpha)
 
+    @property
+    def scales(self) -> dict[str, Reliability]:
+        """Those of this outcome and its predictors that have an alpha."""
+        own = (self.coding.formula.outcome.variable, *self.coding.formula.predictors)
+        return {name: scale for name, scale in self.description.scales.items() if name in own and scale.items}
+
     @cached_property
     def checks(self) -> dict[str, Check]:
         described, fit = self.description, self.enter
@@ -57,8 +64,8 @@ class Results:
             "sample_size": sample.sample_size_check(fit, described.frequencies),
             "missing_data": sample.missing_data_check(described.missing, self.alpha),
         }
-        if any(scale.items for scale in described.scales.values()):
-            checks["reliability"] = sample.reliability_check(described.scales)
+        if self.scales:
+            checks["reliability"] = sample.reliability_check(self.scales)
         checks |= self.diagnosis.checks
         if fit.df1 > 1:
             indices = self.diagnosis.tests.collinearity

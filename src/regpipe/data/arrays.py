@@ -57,7 +57,7 @@ def encode(array: pa.Array) -> tuple[np.ndarray, pa.Array]:
 
 
 def packed(array: pa.Array) -> pa.Array:
-    """With each distinct value stored once, unless values hardly repeat and the search would cost more than it saves."""
+    """With each distinct value stored once, unless values hardly repeat and that would cost more than it saves."""
     if pa.types.is_dictionary(array.type) or len(array[:2000].unique()) > 1500:
         return array
     encoded = array.dictionary_encode()

@@ -10,7 +10,8 @@ from regpipe.render.widths import column_groups, follows_numbers, table_widths
 from regpipe.report.document import Block, Document, Figure, Heading, Paragraph, Row, Run, Table, Text, plain_text
 
 _UNBROKEN_ROWS = 20
-_BARE_POINT = re.compile(r"\b[a-z]+ \.\d+")
+_BARE_POINT = re.compile(r"\b[a-z]+ \.\d+")  # a line could otherwise break between the point and the digits of .003
+_TRAILING = re.compile(r"</span>([.,;:)%]+)")
 Source = Callable[[Figure], str]
 
 
@@ -39,11 +40,14 @@ def _run(run: Run) -> str:
 
 
 def _text(text: Text) -> str:
-    pieces = ((keep, "".join(map(_run, runs))) for keep, runs in groupby(text, lambda run: "keep" in run.styles))
-    # A line could otherwise break between the point and the digits of .003.
-    return "".join(
-        f"<span>{html}</span>" if keep else _BARE_POINT.sub(r"<span>\g<0></span>", html) for keep, html in pieces
+    """A span is never broken across lines."""
+    pieces = groupby(text, lambda run: "keep" in run.styles or run.refers_to is not None)
+    joined = ((keep, "".join(map(_run, runs))) for keep, runs in pieces)
+    html = "".join(
+        f"<span>{own}</span>" if keep else _BARE_POINT.sub(r"<span>\g<0></span>", own) for keep, own in joined
     )
+    # Punctuation goes inside, or WeasyPrint may break the line far too early to make room for it.
+    return _TRAILING.sub(r"\1</span>", html.replace("(<span>", "<span>("))
 
 
 def _block(block: Block, width: float, source: Source) -> str:

@@ -151,7 +151,7 @@ class Plot:
             steps = np.log(cloud.counts) / np.log(cloud.counts.max() + 1) * len(_DENSITY_SHADES)
             for step, shade in enumerate(_DENSITY_SHADES):
                 own = steps.astype(int) == step
-                self.canvas.dots(x[own], y[own], max(0.9, self.width / 110), shade)
+                self.canvas.dots(x[own], y[own], max(0.9, (self.width * self.height) ** 0.5 / 100), shade)
         if cloud.smooth is not None:
             for shade, width in ((1, 2.2), (0, 1.1)):
                 self.canvas.line(self.x(cloud.smooth[0]), self.y(cloud.smooth[1]), shade, width)

@@ -50,5 +50,6 @@ def assemble(folder: Path, study: Study, sections: list[Section], provenance: Pr
 
 def console_text(sections: list[Section]) -> list[str]:
     """The headline and the warnings of each model."""
-    blocks = [block for section in sections for fit in section.fits for block in fit.console]
-    return [plain_text(block.text) for block in blocks if isinstance(block, Paragraph | Heading)]
+    by_model = ([block for fit in section.fits for block in fit.console] for section in sections)
+    texts = ([plain_text(block.text) for block in blocks if isinstance(block, Paragraph)] for blocks in by_model)
+    return [line for lines in texts for line in dict.fromkeys(lines)]

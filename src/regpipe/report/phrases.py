@@ -1,5 +1,6 @@
 """Tests and intervals as APA writes them, with the ordinary spaces that statcheck needs."""
 
+import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -62,3 +63,8 @@ def series(items: Iterable[Any], conjunction: str = "and", most: int = 12, other
         return escape(f" {conjunction} ").join(texts)
     comma = Markup("; " if any(", " in text for text in texts) else ", ")
     return comma.join([*texts[:-1], escape(f"{conjunction} ") + texts[-1]])
+
+
+def opening(text: str) -> Markup:
+    """A label at the start of a sentence. An ordinary word gets a capital; a name such as pH or x_1 stays as it is."""
+    return Markup(re.sub(r"^[a-z](?=[a-z]{2,}(?:[ ,]|$))", lambda first: first[0].upper(), escape(text)))

@@ -22,7 +22,7 @@ from regpipe.report.tables import TableBuilder
 from regpipe.resources import ROOT, TEMPLATES
 
 _FORMATS = ("fixed", "bounded", "share", "p_value", "statistic", "count", "percent", "exact", "amount", "known")
-_PHRASES = ("p_is", "is_", "symbols", "t_test", "f_test", "test", "bracket", "series")
+_PHRASES = ("p_is", "is_", "symbols", "t_test", "f_test", "test", "bracket", "series", "opening")
 
 
 def _printable(value: Any) -> Any:

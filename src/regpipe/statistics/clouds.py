@@ -1,6 +1,7 @@
 """The points and smoothers of plots. A large sample becomes a density, so every case counts at a fixed cost."""
 
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 
@@ -63,12 +64,15 @@ def _smoother(x: Axis, y: Axis, weights: np.ndarray | None) -> tuple[np.ndarray,
 
 
 def histogram(values: np.ndarray, weights: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
-    """Edges and densities. Whole-numbered scores get whole-numbered bins, which avoids a false comb."""
+    """Edges and densities. Scores on a grid get bins that follow it, which avoids a false comb."""
     low, high, count = values.min(), values.max(), int(np.clip(2 * len(values) ** (1 / 3), 5, 40))
-    if high - low < 1e6 and abs(high) < 1e12 and np.all(values[:1000] == np.round(values[:1000])):
-        width = np.ceil((high - low + 1) / count)
-        count = int((high - low) // width) + 1
-        low, high = low - 0.5, low - 0.5 + count * width
+    steps = np.unique(np.round((values[:2000] - low) / (high - low), 9))
+    step = np.diff(steps).min(initial=1)
+    if step > 0.002 and np.allclose(steps / step, np.round(steps / step), rtol=0, atol=0.01):
+        points, step = round(1 / step) + 1, step * (high - low)
+        width = ceil(points / count)
+        count = ceil(points / width)
+        low, high = low - step / 2, low - step / 2 + count * width * step
     heights, edges = np.histogram((values - low) / (high - low), count, (0, 1), weights=weights, density=True)
     return low + edges * (high - low), heights / (high - low)
 

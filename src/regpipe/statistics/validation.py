@@ -6,6 +6,7 @@ import numpy as np
 
 from regpipe.data.sample import Sample
 from regpipe.errors import refusal
+from regpipe.names import quote
 from regpipe.statistics import moments
 from regpipe.statistics.design import check_domain, transformed
 from regpipe.statistics.model import Model
@@ -45,6 +46,8 @@ def cross_validate(model: Model, folds: int, seed: int) -> Accuracy | Unavailabl
     kept, lost = ~np.isnan(errors), int(np.isnan(shifts[:, 0]).sum())
     if lost > folds / 2:
         return Unavailable(Reason.LOSES_A_LEVEL)
+    if np.ptp(system.unweighted(system.data[:, -1])[kept]) == 0:
+        return Unavailable(Reason.TOO_FEW_VALUES)
     observed, weights = system.unweighted(system.data[:, -1]), None if system.weights is None else system.weights[kept]
     return Accuracy(*_accuracy(model, observed[kept], system.unweighted(errors)[kept], weights), folds, lost)
 
@@ -55,6 +58,8 @@ def validate_on(model: Model, second: Sample) -> Accuracy:
         raise refusal("The second sample has fewer than two complete cases. Check its columns and missing codes.")
     check_domain(outcome, second.variables[outcome.variable], second.cases)
     observed = transformed(outcome, second.numbers(outcome.variable))
+    if np.ptp(observed) == 0:
+        raise refusal(f"{quote(outcome.variable)} has one value throughout the second sample. Check that column.")
     errors = observed - design_for(model, second) @ model.system.full.b
     return Accuracy(*_accuracy(model, observed, errors, second.weights))
 

@@ -12,7 +12,7 @@ from regpipe.verdicts.checks import Check, Status, check
 
 POWERED_DF = 65  # where a test of two added terms reaches power .80 for f² = .15
 NOTABLE_SHARE = 0.02  # Cohen's small effect
-NOTABLE_SE_SHIFT = 0.10
+NOTABLE_SE_SHIFT = 0.15
 LARGE_SAMPLE = 300
 SHAPE_LIMITS = {False: (1.0, 2.0), True: (2.0, 7.0)}  # of skewness and kurtosis, by whether the sample is large
 NOTABLE_DW_DISTANCE = 0.2

@@ -10,7 +10,7 @@ from regpipe.study.terms import Term
 
 @dataclass
 class Findings:
-    """Every term is in one list. Only a significant slope has a direction."""
+    """Only a significant slope has a direction."""
 
     positive: list[Term] = field(default_factory=list)
     negative: list[Term] = field(default_factory=list)
@@ -18,6 +18,7 @@ class Findings:
     moderated: list[Term] = field(default_factory=list)
     curved: list[Term] = field(default_factory=list)
     conditional: list[Term] = field(default_factory=list)  # within a product or power, so it holds at one point only
+    significant_where_zero: list[Term] = field(default_factory=list)  # some of the conditional ones
     not_significant: list[Term] = field(default_factory=list)
     untested: list[Term] = field(default_factory=list)
     strongest: Term | None = None  # the significant slope that is best put in plain words
@@ -35,6 +36,7 @@ def findings(fit: Fit, coding: Coding, alpha: float) -> Findings:
             found.untested.append(term)
         elif any(term.is_within(other) for other in terms):
             found.conditional.append(term)
+            found.significant_where_zero += [term] * (p < alpha)
         elif p >= alpha:
             found.not_significant.append(term)
         elif len(term.parts) > 1:

@@ -1,0 +1,200 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+
+from regpipe import StudyError, regress
+from support import survey
+
+NAN = np.nan
+
+
+def with_column(values, **keys):
+    """The values come first in a column `x`, and are then repeated."""
+    data = survey(40).assign(x=pd.Series((list(values) * 40)[:40], dtype=object))
+    return regress(data, "mood", ["sleep", "x"], **keys)
+
+
+def cleaned(values, **spec):
+    variable = with_column(values, variables={"x": spec}).cleaned.variables["x"]
+    if hasattr(variable, "levels"):
+        return [variable.levels[code] if code >= 0 else None for code in variable.codes[: len(values)]]
+    return [None if np.isnan(value) else value for value in variable.values[: len(values)]]
+
+
+@pytest.mark.parametrize(
+    ("values", "spec", "expected"),
+    [
+        ([1, 2, -99, "refused"], {"missing_codes": [-99, "Refused"]}, [1, 2, None, None]),
+        ([1, 2, "2.5;3.0"], {"replace": {"2.5;3.0": 2.75}}, [1, 2, 2.75]),
+        (["Rare", "well ", "Unsure"], {"recode": {"Rare": 1, "Well": 3, "Unsure": None}}, [1, 3, None]),
+        ([1, 2, 3], {"recode": {1: 3, 2: 2, 3: 1}}, [3, 2, 1]),
+        ([1, 2, 3], {"recode": {1: "Low", 2: "Low", 3: "High"}}, ["Low", "Low", "High"]),
+        ([9, 1, 2], {"missing_codes": [9], "replace": {1: 9}, "recode": {9: 5, 2: 6}}, [None, 5, 6]),
+        ([1, 2, "Male"], {"levels": {1: "Male", 2: "Female"}}, ["Male", "Female", "Male"]),
+        (["Male", "male ", "Male", "f"], {}, ["Male", "Male", "Male", "f"]),
+        (["a", "A", "b"], {"levels": ["a", "A", "B"]}, ["a", "A", "B"]),
+        (["None", "Some"], {}, ["None", "Some"]),
+        (["NA", "EU"], {"levels": ["NA", "EU"]}, ["NA", "EU"]),
+        ([20, 25, 30, 99], {"range": [0, 100]}, [20, 25, 30, 99]),
+        ([59, 79, 99], {}, [59, 79, 99]),
+        ([-1, 0, 1, 2], {}, [-1, 0, 1, 2]),
+    ],
+)
+def test_values(values, spec, expected):
+    assert cleaned(values, **spec) == expected
+
+
+@pytest.mark.parametrize(
+    ("values", "spec", "message"),
+    [
+        (
+            ["Rare", "Well", "Medum"],
+            {"recode": {"Rare": 1, "Well": 3, "Medium": 2}},
+            'Medum" in data row 3.*Did you mean',
+        ),
+        ([1, 2, 55], {"range": [1, 5]}, '"55" in data row 3'),
+        ([1, 2, 3], {"levels": [1, 2]}, 'do not list "3"'),
+        (["NA", "EU", "US"], {}, "could be an answer or a gap"),
+        (["Yes", "Yes.", "No"], {}, "Merge them with replace"),
+        (["a", "b"], {"reference": "c"}, 'no level "c"'),
+        ([20, 25, 30, 35, 99], {}, r"missing_codes: \[99\].*range"),
+        ([100, 5000, 90_000, -9], {}, r"missing_codes: \[-9\]"),
+        ([1, 2, 3, 4, 5, 998, 999], {}, r"missing_codes: \[998, 999\]"),
+        ([0, 1, 99], {"type": "categorical"}, r"missing_codes: \[99\].*levels"),
+    ],
+)
+def test_refused_values(values, spec, message):
+    with pytest.raises(StudyError, match=message):
+        cleaned(values, **spec)
+
+
+def test_out_of_range_can_mean_missing():
+    found = with_column([1, 2, 55, 3], variables={"x": {"range": [1, 5]}}, out_of_range="missing")
+    assert (found.cleaned.changes["x"].out_of_range, found.enter.n) == (10, 30)
+
+
+def test_levels_sort_by_code_or_code_point_and_merges_are_recorded():
+    assert with_column([10, 9, 2], variables={"x": {"type": "categorical"}}).sample.categorical("x").levels == (
+        "2",
+        "9",
+        "10",
+    )
+    found = with_column(["b", "a", "a", "Z", "A"])
+    assert (found.sample.categorical("x").levels, found.cleaned.changes["x"].merged) == (("Z", "a", "b"), {"a": ["A"]})
+
+
+def test_a_reference_with_no_cases_gives_way():
+    data = survey()
+    data.loc[data.site == "east", "sleep"] = NAN
+    measure = regress(data, "mood", ["sleep", "site"]).scored.measures["site"]
+    assert (measure.reference, measure.lost_reference, measure.empty_levels) == ("north", "east", ("east",))
+
+
+def test_an_id_as_a_predictor_is_refused():
+    with pytest.raises(StudyError, match="limit of 100 categories"):
+        regress(survey(20_000), "mood", ["who"])
+
+
+@pytest.mark.parametrize(
+    ("rule", "removed"),
+    [
+        ("x == Yes", [0, 3]),
+        ("x != yes", [1, 2, 4]),
+        ("x in [No, 'Maybe']", [1, 4]),
+        ('x in ["No", "Maybe"]', [1, 4]),
+        ("x not in [Yes, No]", [2, 4]),
+        ("x is missing", [2]),
+        ("Time (in seconds) < 180", [0]),
+        ("Time (in seconds) >= 180", [1, 4]),
+        ("code == Male", [0, 2]),
+        ("code == 2", [1, 3, 4]),
+        ("day < 2024-03-01", [0, 1]),
+        ("day <= 2024-03-01", [0, 1, 2]),
+        ("who in [P001, p002]", [0]),
+        ("row number in [2, 4]", [1, 3]),
+    ],
+)
+def test_rules(rule, removed):
+    first = {
+        "x": ["Yes", "No", None, "yes ", "Maybe"],
+        "Time (in seconds)": [90, 180, NAN, -99, 400],
+        "code": [1, 2, 1, 2, 2],
+        "day": ["2023-12-31", "2024-02-29 23:00", "2024-03-01 10:00", "2024-03-02", None],
+    }
+    data = survey(40).assign(**{name: values * 8 for name, values in first.items()})
+    keys = {"id": "who", "missing_codes": [-99], "variables": {"code": {"levels": {1: "Male", 2: "Female"}}}}
+    kept = regress(data, "mood", "sleep", exclude={"Why": rule}, **keys).sample.cases.rows
+    assert sorted(set(range(5)) - set(kept)) == removed
+
+
+def test_every_row_is_accounted_for_and_junk_in_excluded_rows_stops_nothing():
+    data = survey(40).astype({"sleep": object})
+    data.loc[:2, "sleep"] = ["test", "1,5", NAN]
+    found = regress(
+        data, "mood", "sleep", id="who", exclude={"Tests": "who in [P001, P002, P999]", "Early": "row number < 3"}
+    )
+    rows = found.scored.accounts
+    assert (rows.read, rows.excluded, rows.incomplete, rows.analysed) == (40, 2, 1, 37)
+    assert [(own.count, own.unmatched) for own in rows.exclusions] == [(2, ("P999",)), (0, ())]
+    assert found.sample.cases.name(0) == "P004"
+
+
+def test_case_names():
+    data = survey(20).assign(who=[906.0, 242, 242, NAN, *range(1000, 1016)])
+    cases = regress(data, "mood", "sleep", id="who").sample.cases
+    assert [cases.name(i) for i in range(4)] == ["906", "242 (row 2)", "242 (row 3)", "row 4"]
+
+
+def test_clusters_are_never_merged():
+    data = survey(40).assign(school=["a", "A", "01", "1"] * 10)
+    assert regress(data, "mood", "sleep", cluster="school").sample.cluster_count == 4
+
+
+@pytest.mark.parametrize(
+    ("keys", "expected"),
+    [
+        ({}, [12, NAN, NAN]),
+        ({"reverse": "q2"}, [10, NAN, NAN]),
+        ({"score": "mean", "min_items": 2}, [4, 3.5, NAN]),
+        ({"min_items": 2, "multiply": 2}, [24, 21, NAN]),
+        ({"min_items": 1}, [12, 10.5, NAN]),
+    ],
+)
+def test_scores(keys, expected):
+    data = survey(30).astype({"q1": float, "q2": float, "q3": float})
+    data.loc[:2, ["q1", "q2", "q3"]] = [[3, 4, 5], [3, NAN, 4], [NAN, NAN, NAN]]
+    found = regress(data, "mood", "s", scales={"s": {"items": "q1 to q3", "range": [1, 5]} | keys})
+    assert_array_equal(found.scored.eligible.numbers("s")[:3], expected)
+
+
+def test_reversal_uses_the_declared_range_and_totals_pool_keyed_items():
+    data = survey()
+    scales = {
+        "a": {"items": ["q1", "q2"], "range": [0, 9], "reverse": "q2"},
+        "b": {"items": ["q3", "q4"], "range": [1, 5]},
+    }
+    found = regress(data, "mood", "total", scales=scales | {"total": {"scales": ["a", "b"]}})
+    assert_array_equal(found.scored_table().total, data.q1 + 9 - data.q2 + data.q3 + data.q4)
+
+
+def test_what_min_items_would_recover():
+    data = survey(40).astype({"q1": float})
+    data.loc[:7, "q1"], data.loc[7:8, "sleep"] = NAN, NAN
+    found = regress(data, "mood", ["sleep", "s"], scales={"s": {"items": "q1 to q4", "range": [1, 5], "reverse": "q2"}})
+    assert vars(found.description.missing.recovery) == {"min_items": {"s": 3}, "rows": 7}
+    assert found.results.checks["missing_data"].findings["costly"] == ["s", "sleep"]
+
+
+def test_a_name_that_is_a_column_is_that_column():
+    data = survey().rename(columns={"sleep": "log(a)*b: c^2", "stress": "Time: hours"})
+    found = regress(data, "mood", ["log(a)*b: c^2", "Time: hours*sex"])
+    assert list(found.enter.terms) == ["log(a)*b: c^2", "Time: hours", "sex", "Time: hours:sex"]
+
+
+def test_dataframes_keep_their_index_and_the_order_of_their_categories():
+    data = survey().set_index("who").astype({"site": pd.CategoricalDtype(["west", "north", "east"]), "stress": "Int64"})
+    data.loc["P001", "stress"] = pd.NA
+    found = regress(data, "mood", ["stress", "site"])
+    assert list(found.enter.coefficients)[2:] == ["site[north]", "site[east]"]
+    assert found.case_table().index[0] == "P002"
