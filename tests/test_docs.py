@@ -12,7 +12,19 @@ from regpipe.resources import PACKAGE
 from regpipe.study import schema
 from support import ROOT, regpipe
 
-LAYERS = ["study", "data", "draft", "statistics", "verdicts", "analysis", "report", "render", "workflow", "archive", "commands"]
+LAYERS = [
+    "study",
+    "data",
+    "draft",
+    "statistics",
+    "verdicts",
+    "analysis",
+    "report",
+    "render",
+    "workflow",
+    "archive",
+    "commands",
+]
 
 
 def examples(page, language):
@@ -55,5 +67,9 @@ def test_every_key_is_documented():
 @pytest.mark.parametrize("layer", LAYERS[:-1])
 def test_imports_point_one_way(layer):
     nodes = [node for file in (PACKAGE / layer).rglob("*.py") for node in ast.walk(ast.parse(file.read_text("utf-8")))]
-    imported = {node.module.split(".")[1] for node in nodes if isinstance(node, ast.ImportFrom) and node.module.startswith("regpipe.")}
+    imported = {
+        node.module.split(".")[1]
+        for node in nodes
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("regpipe.")
+    }
     assert not imported & set(LAYERS[LAYERS.index(layer) + 1 :])

@@ -1,8 +1,8 @@
 # Rules hand their work to warm worker processes, so Snakemake itself needs only threads.
 force-use-threads: true
 scheduler: greedy
-# The default limit of 100 a second leaves an idle timer of a second behind.
-max-jobs-per-timespan: 1000/10ms
+# The default of 100 a second would hold back a study of many small models.
+max-jobs-per-timespan: 10000/1s
 # File names carry fingerprints, so Snakemake's own records add nothing.
 rerun-triggers: [mtime]
 drop-metadata: true

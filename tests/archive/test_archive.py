@@ -133,12 +133,12 @@ def test_another_folder_gives_the_same_archive(used, tmp_path):
         ("results/report.html", b"Method", b"Mothed", False, "does not match its checksum"),
         ("data/raw/data.csv", b"north", b"west", True, "coefficients.site.north..b is"),
         ("results/results.json", b'"analysed": ', b'"analysed": 1', True, "main.sample.analysed is 1"),
-        ("config/config.yaml", b"data/raw/second", b"../second", True, "no place for data"),
+        ("config/config.yaml", b"data/raw/data-2", b"../second", True, "no place for data"),
     ],
 )
 def test_a_change_fails_verification(used, tmp_path, name, old, new, new_checksums, message):
     files = members(used)
-    files[name] = files[name].replace(old, new, 1)
+    files[name] = files[name].replace(old, new, 5)
     with pytest.raises(VerificationError, match=message):
         verify_archive(repacked(tmp_path / "a.zip", files, new_checksums=new_checksums))
 

@@ -110,9 +110,10 @@ def test_text_stays_text(tmp_path):
         assert image.info["dpi"] == approx((300, 300), abs=0.01)
 
 
-def test_a_character_that_no_font_has_is_named():
+def test_a_script_that_no_font_has_is_named(monkeypatch):
+    monkeypatch.setattr("matplotlib.font_manager.findSystemFonts", list)
     assert fonts.font_warning(["Größe, Ελλάδα, Москва"]) is None
-    assert "\U00030edd" in fonts.font_warning(["\U00030edd"])
+    assert "Noto Sans CJK" in fonts.font_warning(["性別"])
 
 
 def test_rendering_reaches_no_server_and_no_file(tmp_path):

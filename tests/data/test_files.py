@@ -167,11 +167,12 @@ def test_doubtful_numbers_are_refused(tmp_path, cells, options, message):
         (DATA.assign(x=1).rename(columns={"x": "stress"}), '"stress" appears more than once, in columns 3 and 6'),
         (lines(HEADER, *ROWS, "Mean,7,5,9,"), "row 31 looks like a row of totals"),
         (lines(HEADER, *ROWS, f",{DATA.sleep.sum()},{DATA.stress.sum()},{DATA.mood.sum()},"), "sum of the rows above"),
+        (DATA.assign(stress=None), 'No case has a value for "stress"'),
         (lines(HEADER), "no data rows"),
         (b"", "is empty"),
         (workbook(CELLS), "true extension"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_broken_files_are_refused(tmp_path, data, message):
     assert message in refusal(write_study(tmp_path, data=data))

@@ -103,7 +103,7 @@ def test_a_cluster_executor_gives_the_same_results(tmp_path):
     said = regpipe(
         "run", there, "--", "results/results.json", *executor, "--seconds-between-status-checks", "1", env=on_path
     )
-    assert "Submitted job" in said
+    assert "remote nodes: 4" in said
     assert (there / "results/results.json").read_bytes() == (here / "results/results.json").read_bytes()
 
 

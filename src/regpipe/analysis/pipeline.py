@@ -19,7 +19,7 @@ from regpipe.data.sample import Sample
 from regpipe.data.score import Scored, score
 from regpipe.data.table import RawTable
 from regpipe.errors import Problem, Problems, StudyError, refusal
-from regpipe.names import quote
+from regpipe.names import listing, quote
 from regpipe.statistics.bootstrap import Bootstrap, bootstrap
 from regpipe.statistics.comparisons import slope_positions
 from regpipe.statistics.fit import Fit, Step, enter, hierarchical
@@ -66,6 +66,11 @@ class Pipeline:
     @cached_property
     def model(self) -> Model:
         formula = self.cleaned.recipe.formulas[self.outcome]
+        if len(self.scored.eligible) and (empty := [name for name, gap in self.scored.gaps.items() if gap.all()]):
+            raise refusal(
+                f"No case has a value for {listing([quote(name) for name in empty])}. "
+                "Check for an empty column or item, and for missing codes that cover every answer."
+            )
         return build_model(formula, self.sample, self.study.alpha, self.spec.errors, self._centers)
 
     @cached_property

@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -136,6 +137,7 @@ def main() -> None:
         status = ending.code if isinstance(ending.code, int) else int(ending.code is not None)
     except Exception as error:
         status = report_error(error)
-    sys.stdout.flush()
-    sys.stderr.flush()
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            stream.flush()
     os._exit(status)  # everything is closed by now, and unloading the libraries would take a tenth of a rerun

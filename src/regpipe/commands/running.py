@@ -4,7 +4,7 @@ import os
 import signal
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +34,8 @@ def open_session(folder: Path) -> Iterator[Session]:
     def interrupted(*_: Any) -> None:
         if os.getpid() == parent:  # stopping at once is safe, as no file is ever half written
             session.workers.stop()
-            os.write(2, b"\nStopped.\n")
+            with suppress(OSError):
+                os.write(2, b"\nStopped.\n")
         os._exit(130)
 
     collect_garbage_rarely()

@@ -23,5 +23,7 @@ def run_snakemake(folder: Path, cores: int, targets: Sequence[str], arguments: S
             quiet.enter_context(redirect_stdout(said))
             quiet.enter_context(redirect_stderr(said))
         parser, parsed = cli.parse_args(own)
+        if parsed.executor in (None, "local"):  # the limiter starts a timer for each job, and protects nothing here
+            parsed.max_jobs_per_timespan = None
         parsed.targets = [*parsed.targets, *targets]
         return None if cli.args_to_api(parsed, parser) else said.getvalue()
