@@ -7,7 +7,7 @@ from pathlib import Path
 
 from regpipe.data.records import Reading
 from regpipe.names import tidy
-from regpipe.report.document import Document, Figure, Heading, Paragraph, Run, Table, plain_text
+from regpipe.report.document import Document, Figure, Paragraph, Run, Table, plain_text
 from regpipe.report.markup import numbered
 from regpipe.report.parts import Section
 from regpipe.report.templates import Writer, blaming_templates
