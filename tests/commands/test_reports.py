@@ -147,7 +147,8 @@ def test_thirty_predictors_with_long_labels_stay_inside_the_margins(tmp_path):
     data = survey(200)
     names = [f"How strongly do you agree with statement number {i} about your_work_and_family_life" for i in range(30)]
     data = data.assign(**{name: survey(200, i + 1).sleep for i, name in enumerate(names)})
-    body = f"formats: [pdf]\nmodels:\n  main:\n    outcome: mood\n    predictors: {names}\n    selection: {{methods: backward, resamples: 5}}"
+    model = f"{{outcome: mood, predictors: {names}, selection: {{methods: backward, resamples: 5}}}}"
+    body = f"formats: [pdf]\nmodels:\n  main: {model}"
     regpipe("run", write_study(tmp_path, body, data))
     boxes = subprocess.run(
         ["pdftotext", "-bbox", tmp_path / "results/report.pdf", "-"], capture_output=True, text=True

@@ -53,7 +53,7 @@ def clustering(residuals: np.ndarray, clusters: np.ndarray, weights: np.ndarray 
     weights = np.ones(n) if weights is None else weights / weights.mean()
     mass = np.bincount(clusters, weights)
     means = np.bincount(clusters, weights * residuals) / mass
-    between = mass @ (means - moments.mean(residuals, weights)) ** 2 / (len(sizes) - 1)
+    between = float(mass @ (means - moments.mean(residuals, weights)) ** 2) / (len(sizes) - 1)
     within = moments.ratio(float(weights @ (residuals - means[clusters]) ** 2), n - len(sizes))
     typical = (n - mass @ mass / n) / (len(sizes) - 1)
     icc = moments.ratio(between - within, between + (typical - 1) * within)

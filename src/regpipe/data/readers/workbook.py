@@ -26,7 +26,9 @@ def read(file: Path, options: FileOptions, _codebook: Path | None) -> RawTable:
     except PasswordError:
         raise refusal(f"{quote(file.name)} has a password. Save a copy without one.") from None
     except CalamineError as error:
-        raise refusal(f"{quote(file.name)} cannot be read as a workbook ({error}). Save it again.") from None
+        raise refusal(
+            f"{quote(file.name)} cannot be read as a workbook ({error}). Copy the table to a new workbook."
+        ) from None
     rows_above = sheet.start[0] if sheet.start else 0
     header = None if options.header_row is None else max(0, options.header_row - 1 - rows_above)
     layout = find_layout([list(map(cell_text, row)) for row in rows[: ROWS_EXAMINED + (header or 0)]], header)
