@@ -1,6 +1,8 @@
 # Rules hand their work to warm worker processes, so Snakemake itself needs only threads.
 force-use-threads: true
 scheduler: greedy
+# Weighing every waiting job at each step would take time in the square of the number of models.
+scheduler-subsample: 24
 # The default of 100 a second would hold back a study of many small models.
 max-jobs-per-timespan: 10000/1s
 # File names carry fingerprints, so Snakemake's own records add nothing.

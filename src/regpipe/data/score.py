@@ -63,8 +63,8 @@ def score(cleaned: Cleaned) -> Scored:
     if cleaned.weight_kind == "frequency" and cleaned.weights is not None:
         analysed = np.repeat(complete, cleaned.weights[complete].astype(int))
         sample = replace(eligible, weights=None).take(analysed)
-    else:
-        sample = eligible.take(analysed)
+    else:  # clusters are always renumbered
+        sample = eligible if len(complete) == len(eligible) and not recipe.cluster else eligible.take(analysed)
     sample = sample.without_empty_levels()
     accounts = Accounts(
         read=cleaned.read,

@@ -9,7 +9,7 @@ _CODES = np.array([*_POSITIVE, *(-code for code in _POSITIVE), -9, -8, -7, -1])
 
 def suspected_codes(numbers: np.ndarray, counts: np.ndarray) -> list[float]:
     """Customary codes that stand isolated, far outside the rest. Takes distinct values and their frequencies."""
-    if not np.isin(numbers[np.round(numbers, 2) == numbers], _CODES).any():
+    if not np.isin([np.fmin.reduce(numbers), np.fmax.reduce(numbers)], _CODES).any():
         return []
     present = ~np.isnan(numbers) & (counts > 0)
     numbers, counts = numbers[present], counts[present]
