@@ -8,9 +8,9 @@ from regpipe.workflow.task import Stored, Task
 
 def main(task: Task) -> Stored:
     pipeline = task.pipeline()
-    cases = pipeline.sample.cases
+    cases, measures = pipeline.sample.cases, pipeline.case_diagnostics.columns(pipeline.model.coding.names)
+    del pipeline  # writing is slow, and need not hold the design meanwhile
     once = np.flatnonzero(np.diff(cases.rows, prepend=-1))  # frequency weights repeat rows
-    measures = pipeline.case_diagnostics.columns(pipeline.model.coding.names)
-    columns = [(name, values[once].astype(np.float32)) for name, values in measures.items()]
+    columns = [(name, measures.pop(name).astype(np.float32)[once]) for name in list(measures)]
     write_csv(task.output("cases.csv"), [*case_columns(cases.take(once)), *columns])
     return {}
