@@ -17,6 +17,7 @@ from regpipe.workflow.session import Session
 from regpipe.workflow.workers import collect_garbage_rarely
 
 _JOBS_PER_WORKER = 12
+_LARGE_DATA_BYTES = 30_000_000
 _MOST_SUMMARY_LINES = 40
 _ONLY_LOOKING = {"-n", "-np", "--dry-run", "--dryrun", "--dag", "--rulegraph", "--list-rules", "--lint", "--help"}
 _ELSEWHERE = {"--executor", "--profile"}
@@ -67,7 +68,9 @@ def make(session: Session, jobs: list[Job] | None = None, arguments: Sequence[st
     """Makes these jobs, or the whole study. Gives the number that ran."""
     pending = session.pending(jobs or session.plan.targets)
     if not (_ONLY_LOOKING | _ELSEWHERE) & set(arguments):
-        session.workers.start((job.rule for job in pending), min(cores(), len(pending) // _JOBS_PER_WORKER))
+        is_long = session.plan.data_bytes > _LARGE_DATA_BYTES and any(job.rule == "enter" for job in pending)
+        most = min(cores(), len(pending) // _JOBS_PER_WORKER)
+        session.workers.start((job.rule for job in pending), most, versatile=is_long)
     progress = Progress(len(pending))
     if not arguments:
         session.on_job = lambda job: progress.step(job.rule, job.model)

@@ -10,7 +10,7 @@ import watchfiles
 from regpipe.commands.console import report_error
 from regpipe.commands.running import cores, every_problem, make, open_session, print_summary
 from regpipe.errors import StudyError
-from regpipe.resources import RESULTS, STUDY_FILE, TEMPLATES
+from regpipe.resources import RESULTS, ROOT, STUDY_FILE, TEMPLATES
 from regpipe.study.files import named_files
 from regpipe.study.load import load_study
 from regpipe.workflow.session import Session
@@ -20,7 +20,8 @@ def watch_study(folder: Path) -> None:
     if not (folder / STUDY_FILE).is_file():
         load_study(folder)  # refuses, and says how to start
     with open_session(folder) as session:
-        session.workers.start_generalists(min(cores(), 4))
+        rules = sorted(path.stem for path in (ROOT / "workflow/scripts").glob("*.py"))
+        session.workers.start(rules, min(cores(), 4), versatile=True)
         while True:
             _watch_until_other_files_are_named(session, folder)
 

@@ -14,7 +14,6 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from regpipe.errors import RegpipeError
-from regpipe.resources import ROOT
 from regpipe.workflow.task import Task, script
 
 # How long a job waits for the worker that has its libraries, before it takes one that must import them.
@@ -51,20 +50,17 @@ class Workers:
         self._workers: list[_Worker] = []
         self._changed = threading.Condition()
 
-    def start(self, rules: Iterable[str], most: int) -> None:
-        """Starts importing what these rules need, while Snakemake itself is still loading."""
-        by_kind: dict[str, list[str]] = {}
-        for rule in dict.fromkeys(rules):
-            by_kind.setdefault(speciality(rule), []).extend([rule] * (rule not in _LATE_RULES))
-        kinds = [*by_kind, *["numbers"] * (most - len(by_kind))] if by_kind else []
-        self._workers += [_Worker(kind, by_kind.get(kind, [])) for kind in kinds[len(self._workers) :]]
+    def start(self, rules: Iterable[str], most: int, *, versatile: bool) -> None:
+        """Starts importing what these rules need, while Snakemake itself is still loading.
 
-    def start_generalists(self, count: int) -> None:
-        """For a process that stays, where it pays for every worker to be ready for any job."""
-        rules = [path.stem for path in (ROOT / "workflow/scripts").glob("*.py")]
-        self._workers += [_Worker("numbers", rules) for _ in range(count)]
-        for worker in self._workers:
-            worker.kinds.add("pages")
+        In a short run each worker imports only its own share. In a long one it pays for all to be ready for any job.
+        """
+        rules = list(dict.fromkeys(rules))
+        kinds = list(dict.fromkeys(map(speciality, rules)))
+        for kind in [*kinds, *kinds[:1] * (most - len(kinds))][len(self._workers) :]:
+            own = [rule for rule in rules if speciality(rule) == kind and rule not in _LATE_RULES]
+            self._workers.append(_Worker(kind, list(dict.fromkeys([*own, *rules * versatile]))))
+            self._workers[-1].kinds.update(kinds * versatile)
 
     def perform(self, task: Task) -> None:
         worker = self._take(speciality(task.job.rule))
