@@ -1,8 +1,7 @@
-"""regpipe: from raw survey data to an APA 7 report.
-
-Each stored file has, in its name, a fingerprint of everything that it depends on: its part of the study file, the
-data, the code, the templates and the library versions. A change gives a new name, which Snakemake then makes.
-"""
+# regpipe: from raw survey data to an APA 7 report.
+#
+# Each stored file has, in its name, a fingerprint of everything that it depends on: its part of the study file, the
+# data, the code, the templates and the library versions. A change gives a new name, which Snakemake then makes.
 
 from regpipe.workflow.session import attach
 
