@@ -47,7 +47,8 @@ def write_study(folder, body=MODEL, data=None, *, name="data.csv", settings=""):
 def edit(file, old, new):
     text = file.read_text("utf-8")
     assert old in text
-    file.write_text(text.replace(old, new), "utf-8")
+    file.with_suffix(".new").write_text(text.replace(old, new), "utf-8")
+    file.with_suffix(".new").replace(file)
 
 
 def pipeline(folder, model="main", **options):

@@ -160,6 +160,11 @@ def test_verify_runs_nothing_from_the_archive_and_names_other_versions(used, tmp
     assert not (tmp_path / "ran").exists()
 
 
+def test_an_archive_of_format_1_still_verifies():
+    """The example's archive, cut down to its study file, data and results. It is never to be made again."""
+    assert "Verified" in verify_archive(ROOT / "tests/archive/format-1.zip")
+
+
 def test_an_archive_without_data(tmp_path):
     folder = study_folder(tmp_path, "none")
     regpipe("archive", folder)

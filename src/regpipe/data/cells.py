@@ -97,9 +97,6 @@ class Cells:
     def gap_marks(self) -> np.ndarray:
         return self.mask(entry for entry, word in self.words.items() if word.casefold() in GAP_MARKS)
 
-    def first_row(self, chosen: np.ndarray) -> int:
-        return int(chosen[self.codes].argmax())
-
 
 def read_cells(column: RawColumn, reading: Reading, rows: np.ndarray | None = None) -> Cells:
     """Only the given rows count, so that junk in an excluded row sways nothing."""

@@ -36,9 +36,9 @@ def inline() -> Any:
     return field(metadata={"json": "inline"})
 
 
-def hidden(**options: Any) -> Any:
+def hidden() -> Any:
     """A field that results.json leaves out, such as the points of a plot."""
-    return field(metadata={"json": "hidden"}, repr=False, **options)
+    return field(metadata={"json": "hidden"}, repr=False)
 
 
 @dataclass(frozen=True)
