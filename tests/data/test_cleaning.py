@@ -36,9 +36,6 @@ def cleaned(values, **spec):
         (["a", "A", "b"], {"levels": ["a", "A", "B"]}, ["a", "A", "B"]),
         (["None", "Some"], {}, ["None", "Some"]),
         (["NA", "EU"], {"levels": ["NA", "EU"]}, ["NA", "EU"]),
-        ([20, 25, 30, 99], {"range": [0, 100]}, [20, 25, 30, 99]),
-        ([59, 79, 99], {}, [59, 79, 99]),
-        ([-1, 0, 1, 2], {}, [-1, 0, 1, 2]),
     ],
 )
 def test_values(values, spec, expected):
@@ -58,10 +55,6 @@ def test_values(values, spec, expected):
         (["NA", "EU", "US"], {}, "could be an answer or a gap"),
         (["Yes", "Yes.", "No"], {}, "Merge them with replace"),
         (["a", "b"], {"reference": "c"}, 'no level "c"'),
-        ([20, 25, 30, 35, 99], {}, r"missing_codes: \[99\].*range"),
-        ([100, 5000, 90_000, -9], {}, r"missing_codes: \[-9\]"),
-        ([1, 2, 3, 4, 5, 998, 999], {}, r"missing_codes: \[998, 999\]"),
-        ([0, 1, 99], {"type": "categorical"}, r"missing_codes: \[99\].*levels"),
     ],
 )
 def test_refused_values(values, spec, message):

@@ -94,8 +94,7 @@ def _observed_levels(column: ColumnValues) -> dict[str, np.ndarray]:
     if len(values) > limits.LEVELS or len(cells.words) > 10 * limits.LEVELS:
         raise _too_many(column)
     refuse_gap_marks(column)
-    if not cells.labels:
-        column.check_for_undeclared_codes("list it under the variable's levels")
+    column.refuse_codes(column.undeclared_codes(is_quantity=False), "list it under the variable's levels")
     groups = [cells.numbers == value for value in values] + _word_groups(column)
     members: dict[str, np.ndarray] = {}
     for entries in groups:

@@ -136,4 +136,15 @@ def _ordered(column: ColumnValues, cells: Cells, rule: Rule) -> np.ndarray:
         raise refusal(f"{rule.operator} needs a number such as 2.5 or a date such as 2024-01-31, not {quote(value)}.")
     column.cells = cells
     column.require_numbers()
+    column.refuse_codes(_codes_caught(column, rule.operator, number))
     return compare(cells.numbers, number)
+
+
+def _codes_caught(column: ColumnValues, sign: str, limit: float) -> list[float]:
+    """age < 18 would take a -99 for a child. A limit past every real value, as in age > 120, is meant for the codes."""
+    codes = column.undeclared_codes(is_quantity=True)
+    if not (caught := [code for code in codes if _COMPARE[sign](code, limit)]):
+        return []
+    numbers = column.cells.numbers[~np.isin(column.cells.numbers, codes)]
+    is_about_answers = ((numbers <= limit).any() and (numbers >= limit).any()) or (sign[0] == "<" and limit > 1)
+    return caught if is_about_answers else []

@@ -100,15 +100,20 @@ class ColumnValues:
                 self.changes.out_of_range += self.count(outside)
                 self.cells = self.cells.substitute([(outside, None)])
 
-    def check_for_undeclared_codes(self, if_real: str) -> None:
-        if self.spec.range or self.item or self.recode:
-            return
-        if codes := suspected_codes(self.cells.numbers, self.cells.counts):
-            listed = ", ".join(map(number_text, codes))
+    def undeclared_codes(self, *, is_quantity: bool) -> list[float]:
+        is_declared = self.spec.range or self.item or self.recode
+        return [] if is_declared else suspected_codes(self.cells, is_quantity=is_quantity)
+
+    def refuse_codes(self, codes: list[float], if_real: str = "give the variable a range that covers it") -> None:
+        if codes:
+            listed = list(map(number_text, codes))
+            labels = [quote(self.cells.labels[code]) for code in listed if code in self.cells.labels]
+            sign = f"labelled {listing(labels)}" if labels else "far from its other values"
+            # Declared for the whole file, a 9 or a 99 would also blank real scores and ages.
             raise refusal(
-                f"{quote(self.name)} has {self.examples(np.isin(self.cells.numbers, codes))}, far from its other "
-                f"values. If that means no answer, add missing_codes: [{listed}] under data or under this variable. "
-                f"If it is real, {if_real}."
+                f"{quote(self.name)} has {self.examples(np.isin(self.cells.numbers, codes))}, {sign}. If that means "
+                f"no answer, add missing_codes: [{', '.join(listed)}] under this variable, or under data if it means "
+                f"the same in every column. If it is real, {if_real}."
             )
 
     def require_numbers(self) -> None:
@@ -129,7 +134,7 @@ class ColumnValues:
     def as_answers(self) -> Answers:
         self.require_numbers()
         self.apply_range()
-        self.check_for_undeclared_codes("give the variable a range that covers it")
+        self.refuse_codes(self.undeclared_codes(is_quantity=True))
         return Answers(self.cells.codes, self.cells.numbers)
 
     def as_numeric(self) -> Numeric:

@@ -9,9 +9,9 @@ import numpy as np
 from regpipe import limits
 from regpipe.data import arrays
 from regpipe.data.cells import Cells, identifiers, read_cells
-from regpipe.data.sentinels import suspected_codes
+from regpipe.data.sentinels import is_non_answer, suspected_codes
 from regpipe.data.table import RawColumn, RawTable
-from regpipe.draft.wordings import NON_ANSWERS, ordered_scores
+from regpipe.draft.wordings import ordered_scores
 from regpipe.errors import StudyError
 from regpipe.names import fold, number_text
 
@@ -63,8 +63,8 @@ def _guess_column(name: str, column: RawColumn, table: RawTable) -> ColumnGuess:
     is_numeric = bool(cells.counts[~np.isnan(cells.numbers)].sum() > 4 * cells.counts[words & ~marks].sum())
     # Among numbers, NA needs no declaring, but a stray word does. Among words it is the other way round.
     codes = [cells.words[entry] for entry in np.flatnonzero(words & ~marks if is_numeric else marks)[:20].tolist()]
-    codes += map(number_text, suspected_codes(cells.numbers, cells.counts))
-    codes += [code for code, label in cells.labels.items() if fold(label) in NON_ANSWERS and cells.find(code).any()]
+    codes += map(number_text, suspected_codes(cells, is_quantity=True))
+    codes += [code for code, label in cells.labels.items() if is_non_answer(label) and cells.find(code).any()]
     cells = cells.substitute([(marks, None), *((cells.find(code), None) for code in codes)])
     answers = {fold(word): word for word in sorted(cells.words.values(), reverse=True)}
     guess = ColumnGuess(name, column, cells, "", list(dict.fromkeys(codes)), sorted(answers.values()), is_numeric)

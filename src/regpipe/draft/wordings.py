@@ -1,5 +1,6 @@
 """Putting worded answers in order."""
 
+from regpipe.data.sentinels import is_non_answer
 from regpipe.names import as_number, fold
 
 # From low to high. Answers that stand together are alternatives for one point.
@@ -22,14 +23,11 @@ _LADDERS = [
     "very low, low, medium|moderate, high, very high",
     "no|false, yes|true",
 ]
-NON_ANSWERS = frozenset(
-    {"don't know", "do not know", "prefer not to say", "prefer not to answer", "not applicable", "refused", "no answer"}
-)
 
 
 def ordered_scores(answers: list[str]) -> dict[str, int | None] | None:
     """A score for each answer, with None for a refusal to answer. None if their order is not known."""
-    refusals = dict.fromkeys(answer for answer in answers if fold(answer) in NON_ANSWERS)
+    refusals = dict.fromkeys(filter(is_non_answer, answers))
     real = [answer for answer in answers if answer not in refusals]
     numbered = {answer: as_number(answer.split()[0].rstrip(".:)=")) for answer in real}
     if len(real) > 1 and all(number is not None and number.is_integer() for number in numbered.values()):
