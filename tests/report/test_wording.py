@@ -143,6 +143,13 @@ def outlying():
         ({"by": "sex"}, ["not in itself evidence of a difference"]),
         ({"outcome": "log(mood)", "predictors": ["log(sleep)"]}, ["twice as high", "% higher on mood"]),
         ({"intercept": False}, ["uncentered"]),
+        ({"alpha": 0.1}, ["α = .10."]),
+        ({"alpha": 0.005}, ["α = .005."]),
+        (
+            {"predictors": ["sleep*stress"]},
+            ["With sleep and stress at their means, higher sleep went with higher mood, and higher stress with lower mood"],
+        ),
+        ({"predictors": ["sleep", "sleep^2"]}, ["With sleep at its mean, higher sleep went with higher mood"]),
     ],
 )
 def test_situations(arguments, phrases):

@@ -78,12 +78,14 @@ def exact(value: float) -> Markup:
 
 @dataclass(frozen=True)
 class Style:
-    """A number of decimals that some numbers share, or None for scientific notation."""
+    """A number of decimals that some numbers share, or None where they differ too much in size for that."""
 
     decimals: int | None
 
     def __call__(self, value: float | None) -> Markup:
-        return scientific(value) if self.decimals is None else fixed(value, self.decimals)
+        if self.decimals is not None:
+            return fixed(value, self.decimals)
+        return fixed(value, 3) if value is not None and 0.1 <= abs(value) < 1e6 else scientific(value)
 
 
 def _decimals_for(value: float) -> int:

@@ -74,6 +74,11 @@ class Formula:
     def predictors(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(part.variable for part in self.parts))
 
+    @property
+    def multiplied(self) -> tuple[Part, ...]:
+        """The parts of products and powers."""
+        return tuple(dict.fromkeys(part for term in self.terms if len(term.parts) > 1 for part in term.parts))
+
     def parts_to_center(self) -> tuple[Part, ...]:
         """By default, the parts of products and powers, wherever centring leaves the fit itself unchanged."""
         if self.centered is not None:

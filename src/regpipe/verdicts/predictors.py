@@ -26,7 +26,7 @@ class Pair:
 
 def collinearity_check(indices: Collinearity, fit: Fit, formula: Formula) -> Check:
     """A product is bound to correlate with its parts, so each term is judged without products and powers."""
-    has_products = any(len(term.parts) > 1 for term in formula.terms)
+    has_products = bool(formula.multiplied)
     vifs = {name: term.vif_per_df for name, term in fit.terms.items()}
     own = indices.additive_vif if has_products else vifs
     shared = []
@@ -63,7 +63,7 @@ def notable_pairs(correlations: dict[str, dict[str, Correlation]], formula: Form
 
 def suppressed(fit: Fit, formula: Formula, alpha: float) -> dict[str, str]:
     """Significant slopes that the other predictors reverse or strengthen."""
-    if any(len(term.parts) > 1 for term in formula.terms):
+    if formula.multiplied:
         return {}
     found = {}
     for name in fit.terms:
