@@ -32,7 +32,8 @@ models:
     bootstrap: 100
     exclude: {Stressed: stress > 9}
     validation: {data: data/raw/second.csv}
-  simple: {outcome: mood, predictors: [sleep], predict: data/raw/second.csv}
+  simple: {outcome: mood, predictors: [sleep], predict: data/raw/second.csv, skip_rows: {predict: 2}}
+  itself: {outcome: mood, predictors: [sleep], predict: data/raw/data.csv, exclude: {Pilot: row number == 20}}
 """
 
 
@@ -53,7 +54,7 @@ def study_folder(folder, mode):
         people(90, 0).to_csv(index=False, sep=";", decimal=","),
         settings="id: who",
     )
-    second = people(30, 1).assign(who=range(30), email="")
+    second = people(30, 1).assign(who=[*range(29), "P009"], email="")
     second.to_csv(folder / "data/raw/second.csv", index=False, sep=";", decimal=",")
     return folder
 
@@ -81,7 +82,8 @@ def repacked(path, files, *, new_checksums):
 def used(tmp_path_factory):
     folder = study_folder(tmp_path_factory.mktemp("used"), "used")
     said = regpipe("archive", folder)
-    assert "data.csv: row, excluded, excluded_from_model_1, sleep, mood, site, q1, q2, q3, q4, school, income\n" in said
+    assert "data.csv: row, excluded, excluded_from_model_1, excluded_from_model_3, sleep, mood, site, q1, " in said
+    assert "q1, q2, q3, q4, school, income\n" in said
     return folder / "results/archive.zip"
 
 
@@ -174,6 +176,8 @@ def test_an_archive_without_data(tmp_path):
     per_case = ("cases.csv", "scored.csv", "predictions.csv", "first-rows.csv")
     assert not [name for name in files if name.startswith("data/") or name.endswith(per_case)]
     assert "Verified" in verify_archive(archive, originals)
+    # Left out: no consent, a skipped row and P009; and no consent, P007, P009, the staff member and the pilot.
+    assert [results(folder)[model]["predicted"]["skipped"] for model in ("simple", "itself")] == [3, 5]
     with pytest.raises(VerificationError, match="Add --data FILE"):
         verify_archive(archive)
     originals[0].write_bytes(originals[0].read_bytes() + b"\n")

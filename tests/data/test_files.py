@@ -244,3 +244,11 @@ def test_ids_too_long_for_a_float_stay_whole(tmp_path):
     folder = write_study(tmp_path, data=b"", name="a.parquet", settings="id: who")
     pd.DataFrame(DATA.assign(who=2**60 + np.arange(30))).to_parquet(folder / "data/raw/a.parquet")
     assert pipeline(folder).sample.cases.name(1) == str(2**60 + 1)
+
+
+def test_totals_in_a_second_file_are_skipped_without_touching_the_first(tmp_path):
+    study = MODEL + "    validation: {data: data/raw/second.csv}\n"
+    (write_study(tmp_path, study) / "data/raw/second.csv").write_text(lines(HEADER, *ROWS, "Mean,7,5,9,"))
+    advice = refusal(tmp_path).partition("add this line to the model: ")[2]
+    found = pipeline(write_study(tmp_path, f"{study}    {advice}\n"))
+    assert (found.enter.n, found.validation.second_sample.n) == (80, 30)

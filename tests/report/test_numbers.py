@@ -35,7 +35,12 @@ def test_formats(text, expected):
 
 @pytest.mark.parametrize(
     ("estimates", "expected"),
-    [([(1.5, 0.2), (2e-9, 1e-9)], "1.500"), ([(1.5, 0.2)], "1.50"), ([(1.5, 0.2), (0.004, 0.0008)], "1.5000"), ([(1.5, 0.2), (0.002, 0.3)], "1.500")],
+    [
+        ([(1.5, 0.2), (2e-9, 1e-9)], "1.500"),
+        ([(1.5, 0.2)], "1.50"),
+        ([(1.5, 0.2), (0.004, 0.0008)], "1.5000"),
+        ([(1.5, 0.2), (0.002, 0.3)], "1.500"),
+    ],
 )
 def test_a_column_widens_before_a_slope_prints_as_zero(estimates, expected):
     assert numbers.style_for_estimates(SimpleNamespace(b=b, se=se) for b, se in estimates)(1.5) == expected

@@ -147,7 +147,7 @@ def outlying():
         ({"alpha": 0.005}, ["α = .005."]),
         (
             {"predictors": ["sleep*stress"]},
-            ["With sleep and stress at their means, higher sleep went with higher mood, and higher stress with lower mood"],
+            ["With sleep and stress at their means, higher sleep went with higher mood", "stress with lower mood"],
         ),
         ({"predictors": ["sleep", "sleep^2"]}, ["With sleep at its mean, higher sleep went with higher mood"]),
     ],

@@ -198,7 +198,7 @@ class Pipeline:
             return None
         with _prefixed(f"In {quote(path)}: "):
             table = self._read_file(path)
-            return score(clean_second_file(table, self.study, self.name, self.cleaned, outcome=key == "validation"))
+            return score(clean_second_file(table, self.study, self.name, self.cleaned, key))
 
     def _within_levels(self, by: str) -> dict[str, "Pipeline"]:
         """Every group is centred as the whole sample is, so that their slopes mean the same."""

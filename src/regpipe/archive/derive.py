@@ -11,11 +11,11 @@ import numpy as np
 from ruamel.yaml import YAML
 
 from regpipe.archive.layout import is_place_for_data
-from regpipe.archive.privacy import public_reason, public_rule
+from regpipe.archive.privacy import names_people, public_reason, public_rule
 from regpipe.archive.reduce import Use, reason_code, reduce_file
 from regpipe.data import arrays
 from regpipe.data.catalogue import Catalogue
-from regpipe.data.exclusion import all_cases, apply_rules
+from regpipe.data.exclusion import Applied, all_cases, apply_rules
 from regpipe.data.export import Column, write_csv
 from regpipe.data.readers.codebook import Codebook, encode_codebook
 from regpipe.data.recipe import resolve
@@ -62,7 +62,9 @@ class Publisher:
 
     def _none(self) -> None:
         self._copy_files(dict.fromkeys(named_files(self.study).values()))
-        self._rewrite_rules(self._uses(), by_code=False)
+        uses = self._uses()
+        self._rewrite_rules(uses, by_code=False)
+        self._skip_named_rows(uses)
         self.keys["data"].pop("id", None)
         self.keys["case_data"] = False
 
@@ -90,18 +92,21 @@ class Publisher:
         uses: dict[str, list[Use]] = {path: [] for path in self.catalogues}
         for model, spec in self.study.models.items():
             recipe = resolve(self.catalogues[self.study.data.path], model, Problems())
-            for key, path in {"data": self.study.data.path, **spec.other_files}.items():
-                catalogue, is_second = self.catalogues[path], key != "data"
+            for key, path in [(None, self.study.data.path), *spec.other_files.items()]:
+                catalogue = self.catalogues[path]
                 cases = all_cases(catalogue, Problems())
-                cases, applied = apply_rules(catalogue, model, cases, Problems(), second_file=is_second)
-                own = recipe.for_second_file(outcome=key == "validation") if is_second else recipe
-                uses[path].append(Use(model, own, cases, applied))
+                cases, applied = apply_rules(catalogue, model, cases, Problems(), key)
+                own = recipe.for_second_file(key) if key else recipe
+                uses[path].append(Use(model, key, own, cases, applied))
         return uses
+
+    def _main_rules(self, uses: dict[str, list[Use]]) -> dict[Where, Applied]:
+        return {own.where: own for use in uses[self.study.data.path] if not use.second_file for own in use.applied}
 
     def _rewrite_rules(self, uses: dict[str, list[Use]], *, by_code: bool) -> dict[Where, str]:
         """Gives the code that marks each rule's rows, where the rules are to match on a column of such codes."""
         catalogue, codes = self.catalogues[self.study.data.path], dict[Where, str]()
-        every = {applied.where: applied for use in uses[self.study.data.path] for applied in use.applied}
+        every = self._main_rules(uses)
         for owner in (self.keys, *self.keys["models"].values()):
             owner.pop("exclude", None)
         for where, applied in every.items():
@@ -112,6 +117,15 @@ class Publisher:
             rules[reason] = f"{self._reason_header(where)} == {codes[where]}" if by_code else rule
             self.published.rules.append((reason, rule))
         return codes
+
+    def _skip_named_rows(self, uses: dict[str, list[Use]]) -> None:
+        """A rule that is rewritten by row number no longer reaches the second files."""
+        main = self.study.data.path
+        rewritten = {where for where, own in self._main_rules(uses).items() if names_people(self.catalogues[main], own)}
+        for use in (use for path in uses if path != main for use in uses[path]):
+            if rows := [row + 1 for own in use.applied if own.where in rewritten for row in own.rows.tolist()]:
+                skipped = self.keys["models"][use.model].setdefault("skip_rows", {})
+                skipped[use.second_file] = sorted([*skipped.get(use.second_file, []), *rows])
 
     def _reason_header(self, where: Where) -> str:
         number = list(self.study.models).index(str(where[1])) + 1 if where[0] == "models" else 0

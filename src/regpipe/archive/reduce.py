@@ -24,6 +24,7 @@ class Use:
     """One model's use of one file."""
 
     model: str
+    second_file: str | None  # the key that names it
     recipe: Recipe
     cases: Cases  # after the rules
     applied: list[Applied]

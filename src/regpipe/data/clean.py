@@ -30,22 +30,29 @@ def clean(table: RawTable, study: Analysis, model: str) -> Cleaned:
     return _Cleaner(catalogue, model, resolve(catalogue, model, problems), problems).run()
 
 
-def clean_second_file(table: RawTable, study: Analysis, model: str, first: Cleaned, *, outcome: bool) -> Cleaned:
-    """By the rules of the first file, whose ID column it need not have."""
-    catalogue, recipe = Catalogue(study, table), first.recipe.for_second_file(outcome=outcome)
+def clean_second_file(table: RawTable, study: Analysis, model: str, first: Cleaned, key: str) -> Cleaned:
+    """The file that `key` names, by the rules of the first file, whose ID column it need not have."""
+    catalogue, recipe = Catalogue(study, table), first.recipe.for_second_file(key)
     if study.data.id and not has_column(catalogue, study.data.id):
         catalogue = Catalogue(study.model_copy(update={"data": study.data.model_copy(update={"id": None})}), table)
-    return _Cleaner(catalogue, model, recipe, Problems(), first).run()
+    return _Cleaner(catalogue, model, recipe, Problems(), first, key).run()
 
 
 class _Cleaner:
     def __init__(
-        self, catalogue: Catalogue, model: str, recipe: Recipe, problems: Problems, first: Cleaned | None = None
+        self,
+        catalogue: Catalogue,
+        model: str,
+        recipe: Recipe,
+        problems: Problems,
+        first: Cleaned | None = None,
+        second_file: str | None = None,
     ) -> None:
         self.catalogue, self.problems, self.first, self.recipe = catalogue, problems, first, recipe
         self.where: Where = ("models", model)
+        self.second_file = second_file
         cases = all_cases(catalogue, problems)
-        cases, applied = apply_rules(catalogue, model, cases, problems, second_file=first is not None)
+        cases, applied = apply_rules(catalogue, model, cases, problems, second_file)
         kind = catalogue.study.models[model].weight_kind if recipe.weight else None
         table = catalogue.table
         self.result = Cleaned(recipe, table.reading, table.rows, cases, [rule.record for rule in applied], kind)
@@ -57,7 +64,7 @@ class _Cleaner:
                 self._weights(recipe.weight)
         result.cases = _with_repeats(result.cases)
         with self.problems.gather("data", "path"):
-            refuse_labelled_totals(self.catalogue.table, result.cases)
+            refuse_labelled_totals(self.catalogue.table, result.cases, self.second_file)
         for name in recipe.variables:
             self._scale(name) if name in recipe.scales else self._variable(name)
         with self.problems.gather(*self.where, "cluster"):
@@ -67,7 +74,7 @@ class _Cleaner:
             if recipe.order:
                 result.order = sequence(self._values(recipe.order))
         self.problems.raise_any()
-        refuse_unlabelled_totals([*result.variables.values(), *result.items.values()], result.cases)
+        refuse_unlabelled_totals([*result.variables.values(), *result.items.values()], result.cases, self.second_file)
         self._keep_labels_distinct()
         return result
 

@@ -39,16 +39,20 @@ def all_cases(catalogue: Catalogue, problems: Problems) -> Cases:
 
 
 def apply_rules(
-    catalogue: Catalogue, model: str, cases: Cases, problems: Problems, *, second_file: bool = False
+    catalogue: Catalogue, model: str, cases: Cases, problems: Problems, second_file: str | None = None
 ) -> tuple[Cases, list[Applied]]:
-    """In a second file, a rule about row numbers or a column that it lacks does not apply."""
+    """`second_file` is the key that names one. There, a rule on row numbers or a column that it lacks is idle."""
     study, applied = catalogue.study, []
+    spec = study.models[model]
+    is_other_file = second_file is not None and spec.other_files[second_file] != study.data.path
+    for rows in (rows for key, rows in spec.skip_rows.items() if key == second_file):
+        cases = cases.take(~np.isin(cases.rows + 1, rows))
     rules: dict[Where, str] = {("exclude", reason): text for reason, text in study.exclude.items()}
-    rules |= {("models", model, "exclude", reason): text for reason, text in study.models[model].exclude.items()}
+    rules |= {("models", model, "exclude", reason): text for reason, text in spec.exclude.items()}
     for where, text in rules.items():
         with problems.gather(*where):
             rule = parse_rule(text, lambda name: bool(catalogue.lookup(name)))
-            if second_file and not has_column(catalogue, rule.column):
+            if is_other_file and not has_column(catalogue, rule.column):
                 continue
             hit, unmatched = _evaluate(catalogue, rule, cases)
             record = Exclusion(str(where[-1]), text, int(hit.sum()), unmatched)

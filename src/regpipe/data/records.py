@@ -101,8 +101,9 @@ class Recipe:
         named = [*self.variables, *items, self.weight, self.cluster, self.order]
         return [name for name in dict.fromkeys(named) if name and name not in self.scales]
 
-    def for_second_file(self, *, outcome: bool) -> "Recipe":
+    def for_second_file(self, key: str) -> "Recipe":
         """Cases to predict need only the predictors. A second sample also needs the outcomes and the weight."""
+        outcome = key == "validation"
         needed = {name for formula in self.formulas.values() for name in formula.predictors}
         needed |= {formula.outcome.variable for formula in self.formulas.values() if outcome}
         variables = tuple(name for name in self.variables if name in needed)

@@ -184,6 +184,9 @@ class ModelSpec(Section):
     power: PowerSpec | None = None
     compare: list[tuple[Text, Text]] = Field(default=[], description="Pairs of slopes to test for equality.")
     predict: list[dict[Text, Text]] | str = Field(default=[], description="Cases in raw units, or a data file.")
+    skip_rows: dict[Literal["predict", "validation"], Annotated[list[int], OneOrMore]] = Field(
+        default={}, description="Data rows to leave out of a second file, by the key that names the file."
+    )
 
     @property
     def all_outcomes(self) -> list[str]:
@@ -221,6 +224,8 @@ class ModelSpec(Section):
             raise ValueError("AIC and BIC have no meaning under sampling weights; select with criterion: p")
         if self.weight_kind == "frequency" and self.order:
             raise ValueError("rows that each count several cases have no order; remove order")
+        for key in self.skip_rows.keys() - self.other_files.keys():
+            raise ValueError(f"skip_rows is for second files, and {key} names none; use a rule under exclude")
         return self
 
 
