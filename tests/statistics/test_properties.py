@@ -275,6 +275,25 @@ def test_refusals(change, keys, message):
         regress(survey().eval(change), "mood", ["sleep", "stress"], **keys)
 
 
+@pytest.mark.parametrize("site", ["east", "west"])
+def test_an_empty_combination_of_categories_is_named(site):
+    data = survey().query("site != @site or sex != 'm'")
+    with pytest.raises(StudyError, match=f'none where site is "{site}" and sex is "m"'):
+        regress(data, "mood", ["site*sex"])
+
+
+def test_redundant_categories_are_named_as_the_study_names_them():
+    data = survey().assign(region=lambda d: d.site.replace("west", "east"))
+    with pytest.raises(StudyError, match='"site" and "region" are exactly redundant'):
+        regress(data, "mood", ["sleep", "site", "region"])
+
+
+def test_an_empty_sample_names_the_variables_with_gaps():
+    data = survey().assign(sleep=lambda d: d.sleep.where(d.index < 30), w=lambda d: d.w.where(d.index >= 30))
+    with pytest.raises(StudyError, match=r'"sleep" \(50\) and "w" \(30\)'):
+        regress(data, "mood", ["w", "stress", "sleep"])
+
+
 def test_a_log_of_zero_names_its_cases():
     data = survey()
     data.loc[4, "stress"] = 0

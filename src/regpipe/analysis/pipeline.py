@@ -71,6 +71,13 @@ class Pipeline:
                 f"No case has a value for {listing([quote(name) for name in empty])}. "
                 "Check for an empty column or item, and for missing codes that cover every answer."
             )
+        if len(self.scored.eligible) and not len(self.sample):
+            gaps = sorted(((int(gap.sum()), name) for name, gap in self.scored.gaps.items() if gap.any()), reverse=True)
+            raise refusal(
+                "No cases are left, as every row lacks some variable of the model. The most gaps are in "
+                f"{listing([f'{quote(name)} ({count:,})' for count, name in gaps[:3]])}. Remove one of those, or "
+                "check its missing codes."
+            )
         return build_model(formula, self.sample, self.study.alpha, self.spec.errors, self._centers)
 
     @cached_property

@@ -11,7 +11,7 @@ from regpipe.data.table import RawTable
 from regpipe.draft.guesses import ColumnGuess, ScaleGuess, guess_columns, guess_id, guess_scales
 from regpipe.draft.wordings import ordered_scores
 from regpipe.errors import Problems
-from regpipe.names import listing, number_text, quote
+from regpipe.names import as_number, listing, number_text, quote
 from regpipe.resources import SCHEMA_FILE
 from regpipe.study.schema import Analysis, DataSpec, ScaleSpec, VariableSpec
 
@@ -84,7 +84,12 @@ def _variable(guess: ColumnGuess, is_used: bool, is_outcome: bool, is_item: bool
     doubts = []
     if guess.missing_codes:
         keys["missing_codes"] = guess.missing_codes
-        doubts.append("these seem to mean no answer")
+        is_mistyped = any(re.search(r"\d", code) and as_number(code) is None for code in guess.missing_codes)
+        doubts.append(
+            "these are not numbers, so their rows are lost; move any that stands for a number to replace"
+            if is_mistyped
+            else "these seem to mean no answer"
+        )
     if guess.labelled_type and not is_item and not is_outcome:
         keys["type"] = guess.labelled_type
         doubts.append("labelled codes can be numeric or categorical")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -62,7 +63,7 @@ def build_model(
         weights = weights / weights.mean() if sample.weight_kind == "sampling" else weights
         data *= np.sqrt(weights)[:, None]
     r = triangle(data)
-    _refuse_redundancy(coding, r)
+    _refuse_redundancy(coding, sample, r)
     model = Model(
         coding, LeastSquares(data, r, errors, sample.weight_kind, weights, sample.clusters), alpha, beta_scales
     )
@@ -87,14 +88,32 @@ def beta_scales_from(coding: Coding, spreads: dict[Part, np.ndarray], outcome_sp
     return np.concatenate([scales[0][:1] * np.nan] * coding.formula.intercept + scales) / outcome_spread
 
 
-def _refuse_redundancy(coding: Coding, r: np.ndarray) -> None:
-    involved = [coding.columns[i] for i in null_columns(r[:, :-1])]
+def _empty_combination(term: Term, sample: Sample) -> str | None:
+    factors = {part.variable: own for part in term.parts if (own := sample.categorical(part.variable))}
+    seen = set(zip(*(own.codes.tolist() for own in factors.values()), strict=True))
+    for codes in product(*(range(len(own.levels)) for own in factors.values())) if factors else ():
+        if codes not in seen:
+            pairs = zip(factors.items(), codes, strict=True)
+            return listing([f"{name} is {quote(own.levels[code])}" for (name, own), code in pairs])
+    return None
+
+
+def _refuse_redundancy(coding: Coding, sample: Sample, r: np.ndarray) -> None:
+    involved = [coding.columns[i] for i in null_columns(r[:, :-1]) if coding.columns[i].term]
     if not involved:
         return
-    names = listing([quote(column.name) for column in involved if column.term], 12)
-    if sum(column.term is not None for column in involved) == 1:
-        raise refusal(f"{names} does not vary in the analysed cases. Remove that term, or merge categories.")
+    terms = list(dict.fromkeys(column.term for column in involved if column.term))
+    for term in terms:
+        if empty := _empty_combination(term, sample):
+            raise refusal(
+                f"{quote(term.name)} needs cases in every combination of its categories, but there are none where "
+                f"{empty}. Merge categories with recode, or remove that term."
+            )
+    if len(involved) == 1:
+        name = quote(involved[0].name)
+        raise refusal(f"{name} does not vary in the analysed cases. Remove that term, or merge categories.")
+    names = [term.name for term in terms] if len(terms) > 1 else [column.name for column in involved]
     raise refusal(
-        f"{names} are exactly redundant: one can be worked out from the others, so they have no separate slopes. "
-        "Remove one of them."
+        f"{listing(list(map(quote, names)), 12)} are exactly redundant: one can be worked out from the others, "
+        "so they have no separate slopes. Remove one of them."
     )
