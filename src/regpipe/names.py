@@ -20,7 +20,7 @@ def fold(text: str) -> str:
 
 
 def as_number(text: str) -> float | None:
-    plain = text.strip().replace("−", "-")
+    plain = text.strip().replace("−", "-").replace("–", "-")
     return float(plain) if _NUMBER.fullmatch(plain) else None
 
 

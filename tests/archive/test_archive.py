@@ -23,7 +23,9 @@ exclude:
   P007 withdrew: who in [P007, P009]
   Staff: email == p11@example.org
 variables: {email: {label: Address}, income: {missing_codes: [-99]}}
-scales: {calm: {items: q1 to q4, range: [1, 5], reverse: q2}, unused: {items: [w], range: [0, 9]}}
+scales:
+  calm: {items: q1 to q4, range: [1, 5], reverse: q2, missing_codes: ["2,3"]}
+  unused: {items: [w], range: [0, 9]}
 models:
   main:
     outcome: mood
@@ -44,6 +46,7 @@ def people(n, seed):
         -99,
         *(f"{amount:,}".replace(",", ".") for amount in range(20_500, 20_500 + 700 * (n - 2), 700)),
     ]
+    data["q1"] = ["2,3", *data.q1[1:]]
     return data.assign(school=data.school.map("Saint Mary {}".format), site=data.site.replace("east", "=east"))
 
 

@@ -35,6 +35,8 @@ def cleaned(values, **spec):
         (["Male", "male ", "Male", "f"], {}, ["Male", "Male", "Male", "f"]),
         (["a", "A", "b"], {"levels": ["a", "A", "B"]}, ["a", "A", "B"]),
         (["None", "Some"], {}, ["None", "Some"]),
+        ([1, 2, 3, "2,3"], {"missing_codes": ["2,3"]}, [1, 2, 3, None]),
+        ([0, 1, -3], {"missing_codes": ["–3"]}, [0, 1, None]),
         (["NA", "EU"], {"levels": ["NA", "EU"]}, ["NA", "EU"]),
     ],
 )
@@ -53,6 +55,13 @@ def test_values(values, spec, expected):
         ([1, 2, 55], {"range": [1, 5]}, '"55" in data row 3'),
         ([1, 2, 3], {"levels": [1, 2]}, 'do not list "3"'),
         (["NA", "EU", "US"], {}, "could be an answer or a gap"),
+        (["NULL", "EU", "US"], {}, "could be an answer or a gap"),
+        (["#REF!", "EU", "US"], {}, "could be an answer or a gap"),
+        ([-99, "EU", "US", "UK"], {}, 'holds words, but also "-99"'),
+        *(
+            ([1, 2, 3, 5, 6], {"missing_codes": typed}, r"not one number.*missing_codes: \[5, 6\]")
+            for typed in ("5, 6", "5,6", "5 6", "5; 6", "5-7", "4 to 6", "5 THRU 9")
+        ),
         (["Yes", "Yes.", "No"], {}, "Merge them with replace"),
         (["a", "b"], {"reference": "c"}, 'no level "c"'),
     ],
@@ -119,6 +128,26 @@ def test_rules(rule, removed):
     keys = {"id": "who", "missing_codes": [-99], "variables": {"code": {"levels": {1: "Male", 2: "Female"}}}}
     kept = regress(data, "mood", "sleep", exclude={"Why": rule}, **keys).sample.cases.rows
     assert sorted(set(range(5)) - set(kept)) == removed
+
+
+@pytest.mark.parametrize("rule", ["site == eats", "site != East.", "site in [north, wets]", "site not in [nort, west]"])
+def test_a_misspelled_answer_in_a_rule_is_refused(rule):
+    with pytest.raises(StudyError, match=r"No row has .* Did you mean"):
+        regress(survey(), "mood", "sleep", exclude={"Why": rule})
+
+
+@pytest.mark.parametrize(
+    ("answer", "absent", "levels"),
+    [
+        ("Valid", "Invalid", None),
+        ("Male", "Female", None),
+        ("Wave 2", "Wave 3", None),
+        ("East", "Eest", ["Eest"]),
+    ],
+)
+def test_a_rule_may_name_an_answer_that_nobody_gave(answer, absent, levels):
+    keys = {"exclude": {"Why": f"x == {absent}"}, "variables": {"x": {"levels": [answer, *levels]} if levels else {}}}
+    assert regress(survey().assign(x=answer), "mood", "sleep", **keys).enter.n == 80
 
 
 def test_every_row_is_accounted_for_and_junk_in_excluded_rows_stops_nothing():

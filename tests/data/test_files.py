@@ -58,6 +58,7 @@ SAME = {
     "full-width digits and true minus": lines(HEADER, ROWS[0].replace(".", "．", 1).replace("7", "７"), *ROWS[1:]),
     "junk in unused columns": DATA.assign(a="1,234", b='say "hi"\nthere', c="NA").rename(columns={"c": "b"}),
     "qualtrics": lines(HEADER, "ID,Hours of sleep,Stress,Mood,Site", IMPORT_IDS, *ROWS),
+    "numbers kept as text": DATA.assign(stress=DATA.stress.map('="{}"'.format), sleep=DATA.sleep.map("'{}".format)),
     "surveymonkey": lines(HEADER, ",Open-Ended Response,Response,Response,Response", *ROWS),
 }
 SAME_IN_WORKBOOKS = {
@@ -165,14 +166,12 @@ def test_doubtful_numbers_are_refused(tmp_path, cells, options, message):
         (lines(HEADER, *(row.replace(".", ",", 1) for row in ROWS)), "Line 2 of"),
         (lines(HEADER, *ROWS[:5], ROWS[5].rpartition(",")[0] + ',"west', *ROWS[6:]), "Line 7 of"),
         (DATA.assign(x=1).rename(columns={"x": "stress"}), '"stress" appears more than once, in columns 3 and 6'),
-        (lines(HEADER, *ROWS, "Mean,7,5,9,"), "row 31 looks like a row of totals"),
-        (lines(HEADER, *ROWS, f",{DATA.sleep.sum()},{DATA.stress.sum()},{DATA.mood.sum()},"), "sum of the rows above"),
         (DATA.assign(stress=None), 'No case has a value for "stress"'),
         (lines(HEADER), "no data rows"),
         (b"", "is empty"),
         (workbook(CELLS), "true extension"),
     ],
-    ids=range(11),
+    ids=range(9),
 )
 def test_broken_files_are_refused(tmp_path, data, message):
     assert message in refusal(write_study(tmp_path, data=data))
@@ -246,9 +245,15 @@ def test_ids_too_long_for_a_float_stay_whole(tmp_path):
     assert pipeline(folder).sample.cases.name(1) == str(2**60 + 1)
 
 
-def test_totals_in_a_second_file_are_skipped_without_touching_the_first(tmp_path):
-    study = MODEL + "    validation: {data: data/raw/second.csv}\n"
-    (write_study(tmp_path, study) / "data/raw/second.csv").write_text(lines(HEADER, *ROWS, "Mean,7,5,9,"))
-    advice = refusal(tmp_path).partition("add this line to the model: ")[2]
-    found = pipeline(write_study(tmp_path, f"{study}    {advice}\n"))
-    assert (found.enter.n, found.validation.second_sample.n) == (80, 30)
+def test_a_merged_cell_holds_for_each_of_its_rows(tmp_path):
+    data = DATA.sort_values("site")
+    book = openpyxl.load_workbook(io.BytesIO(workbook([[], *([None, *row] for row in [CELLS[0], *data.values])])))
+    book.active.merge_cells("F3:F6")
+    book.save(write_study(tmp_path, WITH_SITE, b"", name="a.xlsx") / "data/raw/a.xlsx")
+    assert pipeline(tmp_path).enter == pipeline(write_study(tmp_path / "clean", WITH_SITE, data)).enter
+
+
+def test_a_missing_code_with_a_decimal_comma(tmp_path):
+    data = survey(3000).assign(sleep=lambda d: d.sleep.mask(d.index < 4, 7.5005))
+    settings = 'missing_codes: ["7,5005"]'
+    assert pipeline(write_study(tmp_path, data=data.to_csv(sep=";", decimal=","), settings=settings)).enter.n == 2996

@@ -15,6 +15,7 @@ from regpipe.archive.privacy import names_people, public_reason, public_rule
 from regpipe.archive.reduce import Use, reason_code, reduce_file
 from regpipe.data import arrays
 from regpipe.data.catalogue import Catalogue
+from regpipe.data.code_lists import is_run_together
 from regpipe.data.exclusion import Applied, all_cases, apply_rules
 from regpipe.data.export import Column, write_csv
 from regpipe.data.readers.codebook import Codebook, encode_codebook
@@ -87,6 +88,10 @@ class Publisher:
         data = {key: value for key, value in self.keys["data"].items() if key not in {*FileOptions.model_fields, "id"}}
         self.keys["data"] = data | {"codebook": CODEBOOK, "delimiter": ",", "encoding": "utf-8", "header_row": 1}
         self._drop_unused_declarations(uses[self.study.data.path], renumbered)
+        texts = [cells for _, cells in reduced[self.study.data.path].columns]
+        for own in (self.keys["data"], *self.keys["variables"].values(), *self.keys["scales"].values()):
+            if "missing_codes" in own:  # with its cell left out, a code such as 2,3 would pass for a mistyped list
+                own["missing_codes"] = [code for code in own["missing_codes"] if not is_run_together(code, texts)]
 
     def _uses(self) -> dict[str, list[Use]]:
         uses: dict[str, list[Use]] = {path: [] for path in self.catalogues}

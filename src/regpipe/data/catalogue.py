@@ -50,8 +50,8 @@ class Catalogue:
         headers = [column.name for column in self.table.columns if column.name]
         declared = [other for other in (*self.study.scales, *self.study.variables) if other != name]
         hint = near_match(name, headers + declared)
-        if "," in name and all(self.lookup(piece) for piece in name.split(",")):
-            hint = f" Put a list in brackets: [{name}]"
+        if len(pieces := re.split(r" *[,+;] *", name)) > 1 and all(map(self.lookup, pieces)):
+            hint = f" Put a list in brackets, with commas: [{', '.join(pieces)}]"
         elif not hint:
             hint = f" Its columns are {listing([quote(header) for header in headers], 8)}."
             if row := self.table.reading.header_row:

@@ -1,5 +1,6 @@
 """Deciding whether a column is categorical, and what its levels are."""
 
+import re
 from collections import Counter, defaultdict
 
 import numpy as np
@@ -10,6 +11,8 @@ from regpipe.data.values import ColumnValues
 from regpipe.data.variables import Categorical
 from regpipe.errors import refusal
 from regpipe.names import as_number, fold, listing, matches, near_match, number_text, quote
+
+_NO_VALUE = re.compile(r"NULL|\\N|<NA>|#(DIV/0|VALUE|REF|NUM)!|#NAME\?")
 
 
 def is_categorical(column: ColumnValues) -> bool:
@@ -105,7 +108,8 @@ def _observed_levels(column: ColumnValues) -> dict[str, np.ndarray]:
 
 
 def refuse_gap_marks(column: ColumnValues) -> None:
-    if (marks := column.cells.gap_marks()).any():
+    left_by_software = (entry for entry, word in column.cells.words.items() if _NO_VALUE.fullmatch(word))
+    if (marks := column.cells.gap_marks() | column.cells.mask(left_by_software)).any():
         raise refusal(
             f"{quote(column.name)} holds text, so {column.examples(marks)} could be an answer or a gap. "
             "List it under levels if it is an answer, or under missing_codes if it is not."

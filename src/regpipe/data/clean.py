@@ -10,6 +10,7 @@ from regpipe.data.cases import Cases
 from regpipe.data.catalogue import Catalogue
 from regpipe.data.categories import as_categorical, is_categorical
 from regpipe.data.cleaned import Cleaned
+from regpipe.data.code_lists import refuse_run_together
 from regpipe.data.exclusion import all_cases, apply_rules, has_column
 from regpipe.data.recipe import resolve
 from regpipe.data.records import Exclusion, Item, Measure, Recipe
@@ -74,12 +75,15 @@ class _Cleaner:
             if recipe.order:
                 result.order = sequence(self._values(recipe.order))
         self.problems.raise_any()
-        refuse_unlabelled_totals([*result.variables.values(), *result.items.values()], result.cases, self.second_file)
+        columns = [*result.variables.values(), *result.items.values()]
+        refuse_unlabelled_totals(self.catalogue.table, columns, result.cases, self.second_file)
         self._keep_labels_distinct()
         return result
 
     def _values(self, name: str, item: Item | None = None) -> ColumnValues:
         column = ColumnValues(self.catalogue, name, self.result.cases, item)
+        if not self.second_file:
+            refuse_run_together(column, self.catalogue.table)
         column.apply_recode()
         self.result.changes[name] = column.changes
         header = self.catalogue.column(name)

@@ -3,10 +3,12 @@
 import operator
 import re
 from dataclasses import dataclass
+from difflib import ndiff
 
 import numpy as np
 import pyarrow.compute as pc
 
+from regpipe import limits
 from regpipe.data import arrays
 from regpipe.data.cases import Cases
 from regpipe.data.catalogue import Catalogue
@@ -14,7 +16,7 @@ from regpipe.data.cells import Cells, identifiers
 from regpipe.data.records import Exclusion
 from regpipe.data.values import ColumnValues
 from regpipe.errors import Problems, Where, refusal
-from regpipe.names import as_number, fold, quote
+from regpipe.names import as_number, fold, matches, quote
 from regpipe.study.rules import ORDERINGS, ROW_NUMBER, Rule, parse_rule
 
 _COMPARE = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -95,10 +97,30 @@ def _evaluate(catalogue: Catalogue, rule: Rule, cases: Cases) -> tuple[np.ndarra
         return _ordered(column, cells, rule)[cells.codes], ()
     found = {value: _equal(column, cells, value) for value in rule.values}
     unmatched = [value for value, entries in found.items() if not entries.any()]
-    if unmatched and rule.operator in ("==", "in"):  # an earlier rule may have taken those rows
+    if unmatched:  # an earlier rule may have taken those rows
         whole = ColumnValues(catalogue, name, Cases(np.arange(catalogue.table.rows)))
         unmatched = [value for value in unmatched if not _equal(whole, whole.recoded(), value).any()]
+        for value in unmatched:
+            _refuse_misspelling(whole, rule, value)
     return _signed(rule, np.any(list(found.values()), axis=0))[cells.codes], tuple(unmatched)
+
+
+def _refuse_misspelling(column: ColumnValues, rule: Rule, value: str) -> None:
+    """A rule may name an answer that nobody gave, such as Incomplete beside Complete, or Wave 3 beside Wave 2."""
+    cells, levels, typed = column.cells, column.spec.levels or {}, fold(value)
+    declared = [*levels, *levels.values(), *(column.recode or ()), *cells.labels.values()]
+    if len(cells.words) > limits.LEVELS or re.search(r"\d", typed) or matches(value, declared):
+        return
+    for answer in sorted({*cells.words.values(), *declared}):
+        if matches(answer, rule.values) or abs(len(answer) - len(value)) > 2 or len(value) > 100:
+            continue
+        is_opposite = typed.endswith(fold(answer)) or fold(answer).endswith(typed)
+        edits = [line for line in ndiff(typed, fold(answer)) if line[0] != " "]
+        if len(typed) > 3 and 0 < len(edits) <= 2 and not is_opposite:
+            raise refusal(
+                f"No row has {quote(value)} in {quote(column.name)}. Did you mean {quote(answer)}? "
+                "If it is an answer that nobody gave, list it under the variable's levels."
+            )
 
 
 def _signed(rule: Rule, equal: np.ndarray) -> np.ndarray:

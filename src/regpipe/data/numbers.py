@@ -13,6 +13,7 @@ from regpipe.names import quote
 
 _UNITS = r"\p{Sc}|%"
 _WITH_UNIT = rf"^([+-]?)(?:{_UNITS})? ?([+-]?[\d.,][\d.,' eE+-]*?) ?(?:{_UNITS})?$"
+_KEPT_AS_TEXT = r"""^(?:'(.*)|="(.*)")$"""  # the two ways to stop a spreadsheet from reformatting a number
 
 
 def _pattern(decimal: str) -> str:
@@ -99,6 +100,8 @@ def _bare(cells: pa.Array) -> pa.Array:
             for digit in range(10):
                 cells = pc.replace_substring(cells, chr(ord("０") + digit), str(digit))
     cells = pc.utf8_trim_whitespace(cells)
+    if _matches(cells, "^['=]").any():
+        cells = pc.replace_substring_regex(cells, _KEPT_AS_TEXT, r"\1\2")
     return pc.replace_substring_regex(cells, _WITH_UNIT, r"\1\2") if _matches(cells, _UNITS).any() else cells
 
 

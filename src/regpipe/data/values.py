@@ -31,6 +31,7 @@ class ColumnValues:
         self.changes.number_style = list(self.cells.style)
         declared = [*column.metadata.missing_values, *self._data.missing_codes, *self.spec.missing_codes]
         missing = {code: self.cells.find(code) for code in declared + (scale.missing_codes if scale else [])}
+        self.unused_codes = [code for code, found in missing.items() if not found.any()]
         for low, high in column.metadata.missing_ranges:
             inside = np.flatnonzero((self.cells.numbers >= low) & (self.cells.numbers <= high))
             missing |= {self.cells.text(entry): self.cells.mask([entry]) for entry in inside.tolist()}
@@ -122,7 +123,13 @@ class ColumnValues:
             return
         if (words & ~self.cells.gap_marks()).any():
             words &= ~self.cells.gap_marks()
-        if np.isnan(self.cells.numbers).all():
+        numbers = ~np.isnan(self.cells.numbers)
+        if 0 < self.count(numbers) < self.count(words) / 2 and len(np.unique(self.cells.numbers[numbers])) < 4:
+            raise refusal(
+                f"{quote(self.name)} holds words, but also {self.examples(numbers)}. If that means no answer, add it "
+                "to missing_codes. Otherwise set type: categorical, or give every answer a number with recode."
+            )
+        if not numbers.any():
             fix = "Give each answer a number with recode, as in recode: {Never: 1, Often: 2}."
         else:
             fix = (

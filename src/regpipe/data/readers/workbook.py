@@ -2,6 +2,7 @@
 
 import zipfile
 from pathlib import Path
+from typing import Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum
 
@@ -23,16 +24,23 @@ def read(file: Path, options: FileOptions, _codebook: Path | None) -> RawTable:
             sheet = _chosen_sheet(book, names, options.sheet)
             check_size(file.name, sheet.height, sheet.width, limits.PACKAGED_CELLS)
             rows = sheet.to_python(preserve_errors=True, empty_as_none=True)
+            # Finding merged cells reads the sheet again, and the library cannot do it for OpenDocument.
+            has_merges = file.suffix.lower() != ".ods" and any(None in row for row in rows)
+            merged = book.get_sheet_by_name(sheet.name, load_merged_cells=True).merged_cell_ranges if has_merges else []
     except PasswordError:
         raise refusal(f"{quote(file.name)} has a password. Save a copy without one.") from None
     except CalamineError as error:
         raise refusal(
             f"{quote(file.name)} cannot be read as a workbook ({error}). Copy the table to a new workbook."
         ) from None
-    rows_above = sheet.start[0] if sheet.start else 0
+    rows_above, columns_before = sheet.start or (0, 0)
     header = None if options.header_row is None else max(0, options.header_row - 1 - rows_above)
     layout = find_layout([list(map(cell_text, row)) for row in rows[: ROWS_EXAMINED + (header or 0)]], header)
     body = rows[layout.first_data_row :]
+    for (top, left), (bottom, right) in merged:
+        first, last = (row - rows_above - layout.first_data_row for row in (top, bottom))
+        if left == right and 0 <= first < len(body) and 0 <= left - columns_before < sheet.width:
+            _fill_down(body, first, last, left - columns_before)
     columns = [
         column_from_cells(name, [row[i] for row in body], metadata)
         for i, (name, metadata) in enumerate(zip(layout.names, layout.metadata, strict=True))
@@ -45,6 +53,15 @@ def read(file: Path, options: FileOptions, _codebook: Path | None) -> RawTable:
         export=layout.export,
     )
     return RawTable(columns, len(body), reading)
+
+
+def _fill_down(body: list[list[Any]], first: int, last: int, column: int) -> None:
+    """A merged cell shows one value beside several rows, and stores it in the first alone."""
+    value = body[first][column]
+    for row in range(first + 1, min(last + 1, len(body))):
+        if value is None or body[row][column] is not None:
+            return
+        body[row][column] = value
 
 
 def _check_unpacked_size(file: Path) -> None:

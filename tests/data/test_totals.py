@@ -1,0 +1,63 @@
+"""A row of summaries under the data is never counted as a person, and a person is not taken for one."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from regpipe import regress
+from support import MODEL, pipeline, refusal, survey, write_study
+
+DATA = survey(60)[["who", "sleep", "stress", "mood", "q1", "q2", "q3"]]
+NUMBERS = DATA.drop(columns="who")
+
+
+def with_rows(*rows):
+    return DATA.to_csv(index=False) + "".join(f"{','.join(map(str, row))}\n" for row in rows)
+
+
+@pytest.mark.parametrize(
+    ("rows", "sign"),
+    [
+        ([["Mean", 7, 5, 9, 3, 3, 3]], 'starts with "Mean"'),
+        ([["", *NUMBERS.sum()]], "the sum of"),
+        ([["", *NUMBERS.sum().round()]], "the sum of"),
+        ([["Mittelwert", *NUMBERS.mean()]], "the mean of"),
+        ([["M", *NUMBERS.mean().round(2)], ["s", *NUMBERS.std().round(2)]], "the mean of"),
+        ([["", *NUMBERS.std()]], "the standard deviation of"),
+        ([[""] * 7, ["", *NUMBERS.max()]], "follows an empty row"),
+    ],
+)
+def test_summaries_are_refused(tmp_path, rows, sign):
+    assert sign in refusal(write_study(tmp_path, data=with_rows(*rows)))
+
+
+def test_means_are_refused_where_they_include_excluded_rows(tmp_path):
+    study = MODEL.replace("sleep, stress", "q1, q2, q3") + "exclude: {Stressed: stress > 8}\n"
+    assert "fractions" in refusal(write_study(tmp_path, study, with_rows(["M", *NUMBERS.mean()])))
+
+
+def test_the_advice_works(tmp_path):
+    data = with_rows(["", *NUMBERS.mean()])
+    advice = refusal(write_study(tmp_path, data=data)).partition("under exclude: ")[2]
+    assert pipeline(write_study(tmp_path, f"{MODEL}exclude:\n  {advice}\n", data)).enter.n == 60
+
+
+def test_totals_in_a_second_file_are_skipped_without_touching_the_first(tmp_path):
+    study = MODEL + "    validation: {data: data/raw/second.csv}\n"
+    (write_study(tmp_path, study) / "data/raw/second.csv").write_text(with_rows(["Mean", *NUMBERS.mean()]))
+    advice = refusal(tmp_path).partition("add this line to the model: ")[2]
+    found = pipeline(write_study(tmp_path, f"{study}    {advice}\n"))
+    assert (found.enter.n, found.validation.second_sample.n) == (80, 60)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_real_cases_near_the_means_pass(seed):
+    rng = np.random.default_rng(seed)
+    for _ in range(15):
+        data = pd.DataFrame(rng.normal(5, 1, (30, 2)).round(1), columns=["x", "y"])
+        data.loc[30] = data.mean().round(1)
+        assert regress(data, "y", "x").enter.n == 31
+
+
+def test_a_last_case_without_an_id_passes(tmp_path):
+    assert pipeline(write_study(tmp_path, data=with_rows(["", 7.5, 4, 9.25, 1, 2, 3]))).enter.n == 61
