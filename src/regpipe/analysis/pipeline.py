@@ -28,7 +28,6 @@ from regpipe.statistics.influence import CaseDiagnostics, Influence, case_diagno
 from regpipe.statistics.model import Model, build_model
 from regpipe.statistics.prediction import Predicted, design_for, predict
 from regpipe.statistics.records import Unavailable
-from regpipe.statistics.residuals import Residuals
 from regpipe.statistics.selection import Selection, select
 from regpipe.statistics.stability import Stability, stability
 from regpipe.statistics.validation import check_folds, validate_on
@@ -94,16 +93,12 @@ class Pipeline:
         return diagnose(self.model, self.sample, self.enter, plots=self.plots)
 
     @cached_property
-    def _residuals(self) -> Residuals:
-        return Residuals(self.model)
-
-    @cached_property
     def case_diagnostics(self) -> CaseDiagnostics:
-        return case_diagnostics(self._residuals)
+        return case_diagnostics(self.model)
 
     @cached_property
     def influence(self) -> Influence | Unavailable:
-        return influence(self._residuals, self.case_diagnostics, self.sample.cases)
+        return influence(self.model, self.sample.cases)
 
     @cached_property
     def hierarchical(self) -> list[Step] | None:

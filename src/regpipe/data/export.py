@@ -1,6 +1,7 @@
 """CSV files that a spreadsheet opens with the users' text still text."""
 
 import codecs
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeAlias
 
@@ -15,6 +16,8 @@ from regpipe.data.variables import Categorical, Variable
 from regpipe.names import inert
 
 Column: TypeAlias = np.ndarray | pa.Array
+_CELLS_AT_ONCE = 200_000
+_THREADS = 2
 
 
 def inert_texts(texts: pa.Array) -> pa.Array:
@@ -39,6 +42,16 @@ def variable_column(variable: Variable) -> Column:
 def write_csv(path: Path, columns: list[tuple[str, Column]]) -> None:
     cells = [arrays.from_numbers(values) if isinstance(values, np.ndarray) else values for _, values in columns]
     table = pa.Table.from_arrays(cells, names=[inert(name) for name, _ in columns])
-    with path.open("wb") as file:
+    step = max(1, _CELLS_AT_ONCE // len(columns))
+
+    def as_text(start: int) -> pa.Buffer:
+        text = pa.BufferOutputStream()
+        arrow_csv.write_csv(table.slice(start, step), text, arrow_csv.WriteOptions(include_header=not start))
+        return text.getvalue()
+
+    starts = range(0, len(table) or 1, step)
+    # Writing out the digits is the slowest step of a large study, and pyarrow does it on one core.
+    with path.open("wb") as file, ThreadPoolExecutor(_THREADS) as threads:
         file.write(codecs.BOM_UTF8)  # without it, Excel misreads accents
-        arrow_csv.write_csv(table, file, arrow_csv.WriteOptions(batch_size=8192))
+        for first in range(0, len(starts), 4 * _THREADS):
+            file.writelines(threads.map(as_text, starts[first : first + 4 * _THREADS]))

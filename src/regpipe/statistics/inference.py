@@ -6,7 +6,7 @@ from math import nan
 import numpy as np
 
 from regpipe.statistics import distributions, moments
-from regpipe.statistics.least_squares import LEVERAGE_ONE, LeastSquares, Solution, leverages, triangle
+from regpipe.statistics.least_squares import LEVERAGE_ONE, LeastSquares, Solution, blocks, leverages, triangle
 from regpipe.statistics.records import Estimate, Reason, Test
 from regpipe.study.schema import StandardErrors
 
@@ -105,9 +105,11 @@ def meat_root(
     n = len(residuals)
     if errors == "hc3":
         residuals = np.divide(residuals, 1 - leverage, out=np.zeros(n), where=leverage < LEVERAGE_ONE)
-    scores, factor = basis * residuals[:, None], n / df if errors == "hc1" else 1
     if errors == "cluster" and clusters is not None:
-        scores = moments.group_sums(scores, clusters)
-        factor = len(scores) / max(len(scores) - 1, 1) * (n - 1) / df
-    values, vectors = np.linalg.eigh(scores.T @ scores * factor)
+        scores = moments.group_sums(basis * residuals[:, None], clusters)
+        meat = scores.T @ scores * (len(scores) / max(len(scores) - 1, 1) * (n - 1) / df)
+    else:
+        by_block = (basis[rows] * residuals[rows, None] for rows in blocks(n))
+        meat = sum(scores.T @ scores for scores in by_block) * (n / df if errors == "hc1" else 1)
+    values, vectors = np.linalg.eigh(meat)
     return vectors * np.sqrt(np.where(values > 1e-14 * values[-1], values, 0))

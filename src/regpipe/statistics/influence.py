@@ -1,6 +1,6 @@
 """How much each case matters, in closed form, and the model without the three that matter most."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import nan
 
 import numpy as np
@@ -9,7 +9,7 @@ from regpipe.data.cases import Cases
 from regpipe.statistics import distributions
 from regpipe.statistics.clouds import Axis, Cloud, cloud
 from regpipe.statistics.inference import Inference, infer
-from regpipe.statistics.least_squares import LEVERAGE_ONE
+from regpipe.statistics.least_squares import LEVERAGE_ONE, blocks
 from regpipe.statistics.model import Model
 from regpipe.statistics.records import Estimate, Reason, Test, Unavailable, hidden
 from regpipe.statistics.resampling import cluster_jackknife
@@ -79,7 +79,8 @@ class Influence:
     cooks_plot: Cloud = hidden()
 
 
-def case_diagnostics(residuals: Residuals) -> CaseDiagnostics:
+def case_diagnostics(model: Model) -> CaseDiagnostics:
+    residuals = Residuals(model)
     system, e, leverage = residuals.system, residuals.weighted, residuals.leverage.clip(max=1)
     n, size, sse = system.n, system.size, system.full.sse or nan
     rest = np.where(leverage < LEVERAGE_ONE, 1 - leverage, nan)
@@ -88,8 +89,9 @@ def case_diagnostics(residuals: Residuals) -> CaseDiagnostics:
     sigma_without = np.sqrt(np.maximum(sse - e * deleted, 1e-15 * sse) / (n - size - 1 or nan))
     studentized = e / (sigma_without * np.sqrt(rest))
     directions = system.full.root / np.linalg.norm(system.full.root, axis=1)[:, None]
-    dfbetas = directions @ residuals.basis.T
-    dfbetas *= deleted / sigma_without
+    dfbetas, scale = residuals.basis.T, deleted / sigma_without  # overwritten, to spare a copy of the design
+    for rows in blocks(n):
+        dfbetas[:, rows] = directions @ dfbetas[:, rows] * scale[rows]
     own_share = 1 / n if system.weights is None else system.weights / system.weights.sum()
     distance = (leverage / own_share - 1).clip(min=0) * (n - 1) / n
     return CaseDiagnostics(
@@ -97,22 +99,23 @@ def case_diagnostics(residuals: Residuals) -> CaseDiagnostics:
         residual=residuals.raw,
         studentized=studentized,
         leverage=leverage,
-        mahalanobis=distance if residuals.model.formula.intercept else np.full(n, nan),
+        mahalanobis=distance if model.formula.intercept else np.full(n, nan),
         cooks_d=deleted**2 * leverage / (size * sse / (n - size)),
         dffits=studentized * np.sqrt(leverage / rest),
         dfbetas=dfbetas.T,
     )
 
 
-def influence(residuals: Residuals, each: CaseDiagnostics, cases: Cases) -> Influence | Unavailable:
-    model, system = residuals.model, residuals.system
-    n, size = system.n, system.size
-    if not system.full.sse:
+def influence(model: Model, cases: Cases) -> Influence | Unavailable:
+    n, size, is_sampled = model.system.n, model.system.size, model.system.weight_kind == "sampling"
+    if not model.system.full.sse:
         return Unavailable(Reason.PERFECT_FIT)
+    hc3, each = _hc3(model), case_diagnostics(model)
     largest_dfbetas = np.maximum(each.dfbetas.max(axis=1), -each.dfbetas.min(axis=1))
+    each = replace(each, dfbetas=np.empty(0))  # makes room for the refit
     outlier_t = distributions.t_critical(model.alpha / n, n - size - 1)
     rules = {
-        "outliers": (np.abs(each.studentized) * (not residuals.is_sampled), outlier_t),
+        "outliers": (np.abs(each.studentized) * (not is_sampled), outlier_t),
         "leverage_2x": (each.leverage, 2 * size / n),
         "leverage_3x": (each.leverage, 3 * size / n),
         "leverage_1": (each.leverage, LEVERAGE_ONE),
@@ -127,11 +130,11 @@ def influence(residuals: Residuals, each: CaseDiagnostics, cases: Cases) -> Infl
     refit = _refit_without(model, top)
     known = slice(None) if each.leverage.max() < LEVERAGE_ONE else each.leverage < LEVERAGE_ONE
     return Influence(
-        outlier=_outlier(residuals, each, cases),
+        outlier=_outlier(each, cases, size, is_sampled),
         most_influential=[InfluentialCase(cases.name(i), cases.row(i), *(float(m[i]) for m in measures)) for i in top],
         without_most_influential={k: e.b for k, e in refit.coefficients.items()} if isinstance(refit, Refit) else refit,
         refit=refit,
-        hc3=_hc3(residuals),
+        hc3=hc3,
         counts={name: int((values > cutoff).sum()) for name, (values, cutoff) in rules.items()},
         cutoffs={name: cutoff for name, (_, cutoff) in rules.items()},
         leverage_plot=cloud(Axis(each.leverage[known]), Axis(np.nan_to_num(each.studentized[known]))),
@@ -148,13 +151,13 @@ def _largest(values: np.ndarray, count: int) -> list[int]:
     return chosen
 
 
-def _outlier(residuals: Residuals, each: CaseDiagnostics, cases: Cases) -> Outlier | Unavailable:
-    n, df = residuals.system.n, residuals.system.n - residuals.system.size - 1
+def _outlier(each: CaseDiagnostics, cases: Cases, size: int, is_sampled: bool) -> Outlier | Unavailable:
+    n, df = len(cases), len(cases) - size - 1
     if df < 1:
         return Unavailable(Reason.TOO_FEW_CASES)
     (worst,) = _largest(np.abs(each.studentized), 1)
     t = float(each.studentized[worst])
-    if residuals.is_sampled:
+    if is_sampled:
         return Outlier(cases.name(worst), cases.row(worst), t, df, nan, Reason.SAMPLING_WEIGHTS)
     return Outlier(cases.name(worst), cases.row(worst), t, df, min(1.0, n * float(distributions.t_p(t, df))))
 
@@ -176,9 +179,9 @@ def _refit_without(model: Model, removed: list[int]) -> Refit | Unavailable:
     )
 
 
-def _hc3(residuals: Residuals) -> dict[str, Estimate] | Unavailable:
-    model, system = residuals.model, residuals.system
+def _hc3(model: Model) -> dict[str, Estimate] | Unavailable:
+    system = model.system
     if system.errors != "cluster":
-        return _estimates(model, infer(system, system.full, model.alpha, "hc3", residuals.basis))
+        return _estimates(model, infer(system, system.full, model.alpha, "hc3"))
     inference = cluster_jackknife(system, model.alpha)
     return _estimates(model, inference) if inference else Unavailable(Reason.LOSES_A_LEVEL)

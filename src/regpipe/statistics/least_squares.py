@@ -22,12 +22,17 @@ class Solution:
     sse: float  # exactly zero for a perfect fit
 
 
+def blocks(count: int, size: int = 8192) -> list[slice]:
+    """Rows to handle together, few enough to fit the processor's cache."""
+    return [slice(start, start + size) for start in range(0, count, size)]
+
+
 def triangle(data: np.ndarray) -> np.ndarray:
     """The R of a QR factorisation, in blocks that fit the processor's cache."""
     rows = max(2048, 8 * data.shape[1])
     if len(data) <= rows:
         return np.asarray(np.linalg.qr(data, "r"))
-    return triangle(np.concatenate([np.linalg.qr(data[i : i + rows], "r") for i in range(0, len(data), rows)]))
+    return triangle(np.concatenate([np.linalg.qr(data[own], "r") for own in blocks(len(data), rows)]))
 
 
 def solve_triangle(r: np.ndarray, columns: np.ndarray) -> Solution:

@@ -8,7 +8,7 @@ from numpy import polyval
 
 from regpipe import limits
 from regpipe.statistics import distributions
-from regpipe.statistics.least_squares import null_columns, triangle
+from regpipe.statistics.least_squares import blocks, null_columns, triangle
 from regpipe.statistics.records import Reason, Test, Unavailable
 
 SHAPIRO_CASES = 5000
@@ -72,8 +72,8 @@ def mardia(columns: list[np.ndarray]) -> Mardia | Unavailable:
         return Unavailable(Reason.UNDEFINED)
     whitening = np.linalg.inv(r).T * n**0.5
     third, fourth = np.zeros((size, size, size)), 0.0
-    for start in range(0, n, 4096):
-        z = whitening @ centered[:, start : start + 4096]
+    for rows in blocks(n, 4096):
+        z = whitening @ centered[:, rows]
         for i in range(size):
             third[i, i:] += (z[i] * z[i:]) @ z.T
         fourth += float(np.square(np.square(z).sum(axis=0)).sum())

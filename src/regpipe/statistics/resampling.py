@@ -24,14 +24,17 @@ class Units:
     def __init__(self, system: LeastSquares, groups: np.ndarray | None, extras: np.ndarray | None = None) -> None:
         self.system, self.size = system, system.size + 1
         residuals = system.residuals(system.full) / (system.r[-1, -1] if system.full.sse else np.inf)
-        # With the residuals as a last column, these columns times the triangle give [X y] back.
-        self._columns = np.column_stack([system.basis(system.full), residuals])
         self._extras = np.empty((system.n, 0)) if extras is None else extras
         self._starts = self.order = None
         if groups is not None:
             self.order = np.argsort(groups.astype(np.min_scalar_type(groups.max())), kind="stable")
-            self._columns, self._extras = self._columns.take(self.order, axis=0), self._extras[self.order]
+            self._extras = self._extras[self.order]
             self._starts = np.append(0, np.cumsum(np.bincount(groups)))
+        # With the residuals as a last column, these columns times the triangle give [X y] back.
+        self._columns = system.times(system.full, np.column_stack([system.full.root, np.zeros(system.size)]))
+        self._columns[:, -1] = residuals
+        for column in self._columns.T if self.order is not None else ():  # one at a time, to spare a second copy
+            column[:] = column.take(self.order)
         self.count = system.n if self._starts is None else len(self._starts) - 1
         self._upper = np.triu_indices(self.size)
         self.width = len(self._upper[0]) + self._extras.shape[1]
