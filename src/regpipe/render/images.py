@@ -65,7 +65,7 @@ def _matrix_cell(canvas: Canvas, panel: Panel, box: tuple[float, ...], first: bo
     plot.draw(panel.marks)
     plot.frame()
     if lowest:
-        plot.x_axis("")
+        plot.x_axis("", has_neighbours=True)
     if not panel.y_label:
         for i, line in enumerate(reversed(canvas.wrapped(panel.x_label, room - 4, 1 if first else 3))):
             canvas.text(plot.left, plot.top + 7 + i * LINE_HEIGHT, line, align=0)

@@ -89,11 +89,14 @@ class Plot:
     def frame(self) -> None:
         self.canvas.line([self.left, self.left, self.right], [self.top, self.bottom, self.bottom])
 
-    def x_axis(self, label: str) -> None:
+    def x_axis(self, label: str, *, has_neighbours: bool = False) -> None:
         ticks, lines = self.x_scale.ticks(self.width), 1
         if self.x_scale.names is None and sum(self.canvas.width(text) + 5 for _, text in ticks) > self.width:
             ticks = ticks[::2]
         for number, (value, text) in enumerate(ticks, 1):
+            # Left where it is, a 30 at the end of this axis would run into the 0 that starts the next.
+            inset = self.canvas.width(text) / 2 + 0.5 if has_neighbours else 0
+            middle = min(max(self.x(value), self.left + inset), self.right - inset)
             self.canvas.line([self.x(value)] * 2, [self.bottom, self.bottom - 2.5])
             room = self.width / len(ticks) - 2 if self.x_scale.names else np.inf
             if room < 18:  # too many categories to name: they stand in the order of their table
@@ -101,7 +104,7 @@ class Plot:
             wrapped = self.canvas.wrapped(text, room, 2)
             lines = max(lines, len(wrapped))
             for i, line in enumerate(wrapped):
-                self.canvas.text(self.x(value), self.bottom - 8.5 - i * LINE_HEIGHT, line)
+                self.canvas.text(middle, self.bottom - 8.5 - i * LINE_HEIGHT, line)
         for i, line in enumerate(self.canvas.wrapped(label, self.width + 6, 3 - lines), lines):
             self.canvas.text(self.left + self.width / 2, self.bottom - 10.5 - i * LINE_HEIGHT, line)
 
