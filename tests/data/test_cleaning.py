@@ -150,6 +150,18 @@ def test_a_rule_may_name_an_answer_that_nobody_gave(answer, absent, levels):
     assert regress(survey().assign(x=answer), "mood", "sleep", **keys).enter.n == 80
 
 
+@pytest.mark.parametrize("rule", ["stress == No", "sleep == 7,151", "stress in [1 2]", "stress != NA"])
+def test_a_rule_that_no_number_can_match_is_refused(rule):
+    with pytest.raises(StudyError, match="which holds numbers such as"):
+        regress(survey(), "mood", "sleep", exclude={"Why": rule})
+
+
+@pytest.mark.parametrize("rule", ["site == east or west", "site == [east, west]", "site in [east; west]"])
+def test_several_answers_need_a_list(rule):
+    with pytest.raises(StudyError, match=r"write site in \[east, west\]"):
+        regress(survey(), "mood", "sleep", exclude={"Why": rule})
+
+
 def test_every_row_is_accounted_for_and_junk_in_excluded_rows_stops_nothing():
     data = survey(40).astype({"sleep": object})
     data.loc[:2, "sleep"] = ["test", "1,5", NAN]

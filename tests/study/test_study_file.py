@@ -52,6 +52,7 @@ BOMB = "a0: &a0 [x, x, x, x, x]\n" + "".join(f"a{i}: &a{i} [{', '.join([f'*a{i -
         (MODEL + "scales: {a: {scales: [b]}, b: {scales: [a]}}", 6, "part of itself"),
         (MODEL + "variables: {slep: {range: [1, 5]}}", 6, 'Did you mean "sleep"'),
         (MODEL + "exclude: {Bad: stress = 3}", 6, "cannot be read"),
+        (MODEL + "exclude: {Bad: 'stress in [ ]'}", 6, "cannot be read"),
         (MODEL + "exclude: {Bad: stress < 3 or sleep < 4}", 6, "two conditions"),
         (MODEL + "exclude: {Bad: stress < three}", 6, "needs a number"),
         (MODEL + "exclude: {All: stress > 0}", 3, "No cases are left"),

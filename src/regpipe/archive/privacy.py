@@ -7,7 +7,7 @@ import numpy as np
 from regpipe.data.catalogue import Catalogue
 from regpipe.data.exclusion import Applied, is_id
 from regpipe.names import as_number
-from regpipe.study.rules import ORDERINGS, ROW_NUMBER
+from regpipe.study.rules import COMPARISONS, ROW_NUMBER
 
 _FEW_ROWS = 5  # a value that so few rows have may be a name or an address
 
@@ -19,7 +19,7 @@ def names_people(catalogue: Catalogue, applied: Applied) -> bool:
     if is_id(catalogue, rule.column):
         return True
     personal = [value for value in rule.values if as_number(value) is None or len(value) > 4]
-    if rule.operator in ORDERINGS or not personal:
+    if rule.operator in COMPARISONS or not personal:
         return False
     matching = len(applied.rows) if rule.operator in ("==", "in") else applied.left
     return matching <= _FEW_ROWS * len(rule.values) or any("@" in value for value in personal) or len(personal) > 10

@@ -1,25 +1,22 @@
 """Applying exclusion rules, in order."""
 
-import operator
 import re
 from dataclasses import dataclass
-from difflib import ndiff
 
 import numpy as np
 import pyarrow.compute as pc
 
-from regpipe import limits
 from regpipe.data import arrays
 from regpipe.data.cases import Cases
 from regpipe.data.catalogue import Catalogue
 from regpipe.data.cells import Cells, identifiers
 from regpipe.data.records import Exclusion
+from regpipe.data.rule_slips import refuse_caught_codes, refuse_impossible_value
 from regpipe.data.values import ColumnValues
 from regpipe.errors import Problems, Where, refusal
-from regpipe.names import as_number, fold, matches, quote
-from regpipe.study.rules import ORDERINGS, ROW_NUMBER, Rule, parse_rule
+from regpipe.names import as_number, fold, quote
+from regpipe.study.rules import COMPARISONS, ROW_NUMBER, Rule, parse_rule
 
-_COMPARE = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d\S*)?")
 
 
@@ -56,7 +53,7 @@ def apply_rules(
             rule = parse_rule(text, lambda name: bool(catalogue.lookup(name)))
             if is_other_file and not has_column(catalogue, rule.column):
                 continue
-            hit, unmatched = _evaluate(catalogue, rule, cases)
+            hit, unmatched = _evaluate(catalogue, rule, cases, is_other_file)
             record = Exclusion(str(where[-1]), text, int(hit.sum()), unmatched)
             applied.append(Applied(rule, where, cases.rows[hit], len(cases) - record.count, record))
             cases = cases.take(~hit)
@@ -75,17 +72,17 @@ def is_id(catalogue: Catalogue, name: str) -> bool:
     return catalogue.position(catalogue.require(name)) == catalogue.position(catalogue.require(id_column))
 
 
-def _evaluate(catalogue: Catalogue, rule: Rule, cases: Cases) -> tuple[np.ndarray, tuple[str, ...]]:
+def _evaluate(catalogue: Catalogue, rule: Rule, cases: Cases, is_second: bool) -> tuple[np.ndarray, tuple[str, ...]]:
     """The cases that the rule removes, and those of its values that no case has."""
     if fold(rule.column) == ROW_NUMBER and not catalogue.lookup(rule.column):
         numbers = np.array([as_number(value) for value in rule.values], float)
         if np.isnan(numbers).any() or not len(numbers):
             raise refusal("A rule on the row number takes numbers, as in row number in [3, 17].")
-        if rule.operator in ORDERINGS:
-            return _COMPARE[rule.operator](cases.rows + 1, numbers[0]), ()
+        if rule.operator in COMPARISONS:
+            return COMPARISONS[rule.operator](cases.rows + 1, numbers[0]), ()
         return _signed(rule, np.isin(cases.rows + 1, numbers)), ()
     name = catalogue.require(rule.column)
-    if cases.ids is not None and is_id(catalogue, name) and rule.operator not in ORDERINGS:
+    if cases.ids is not None and is_id(catalogue, name) and rule.operator not in COMPARISONS:
         return _by_id(rule, cases)
     column = ColumnValues(catalogue, name, cases)
     cells = column.recoded()
@@ -93,34 +90,16 @@ def _evaluate(catalogue: Catalogue, rule: Rule, cases: Cases) -> tuple[np.ndarra
         if cells.gap_marks().any():
             raise refusal(f"{quote(name)} has {column.examples(cells.gap_marks())}. List it under missing_codes.")
         return cells.blank[cells.codes], ()
-    if rule.operator in ORDERINGS:
+    if rule.operator in COMPARISONS:
         return _ordered(column, cells, rule)[cells.codes], ()
     found = {value: _equal(column, cells, value) for value in rule.values}
     unmatched = [value for value, entries in found.items() if not entries.any()]
     if unmatched:  # an earlier rule may have taken those rows
         whole = ColumnValues(catalogue, name, Cases(np.arange(catalogue.table.rows)))
         unmatched = [value for value in unmatched if not _equal(whole, whole.recoded(), value).any()]
-        for value in unmatched:
-            _refuse_misspelling(whole, rule, value)
+        for value in () if is_second else unmatched:  # the first file has shown that the rule is sound
+            refuse_impossible_value(whole, rule, value)
     return _signed(rule, np.any(list(found.values()), axis=0))[cells.codes], tuple(unmatched)
-
-
-def _refuse_misspelling(column: ColumnValues, rule: Rule, value: str) -> None:
-    """A rule may name an answer that nobody gave, such as Incomplete beside Complete, or Wave 3 beside Wave 2."""
-    cells, levels, typed = column.cells, column.spec.levels or {}, fold(value)
-    declared = [*levels, *levels.values(), *(column.recode or ()), *cells.labels.values()]
-    if len(cells.words) > limits.LEVELS or re.search(r"\d", typed) or matches(value, declared):
-        return
-    for answer in sorted({*cells.words.values(), *declared}):
-        if matches(answer, rule.values) or abs(len(answer) - len(value)) > 2 or len(value) > 100:
-            continue
-        is_opposite = typed.endswith(fold(answer)) or fold(answer).endswith(typed)
-        edits = [line for line in ndiff(typed, fold(answer)) if line[0] != " "]
-        if len(typed) > 3 and 0 < len(edits) <= 2 and not is_opposite:
-            raise refusal(
-                f"No row has {quote(value)} in {quote(column.name)}. Did you mean {quote(answer)}? "
-                "If it is an answer that nobody gave, list it under the variable's levels."
-            )
 
 
 def _signed(rule: Rule, equal: np.ndarray) -> np.ndarray:
@@ -149,7 +128,7 @@ def _equal(column: ColumnValues, cells: Cells, value: str) -> np.ndarray:
 
 
 def _ordered(column: ColumnValues, cells: Cells, rule: Rule) -> np.ndarray:
-    compare, value = _COMPARE[rule.operator], rule.values[0]
+    compare, value = COMPARISONS[rule.operator], rule.values[0]
     if ISO_DATE.fullmatch(value):
         dates = {entry: word for entry, word in cells.words.items() if ISO_DATE.fullmatch(word)}
         if (others := ~cells.blank & ~cells.mask(dates)).any():
@@ -162,15 +141,5 @@ def _ordered(column: ColumnValues, cells: Cells, rule: Rule) -> np.ndarray:
         raise refusal(f"{rule.operator} needs a number such as 2.5 or a date such as 2024-01-31, not {quote(value)}.")
     column.cells = cells
     column.require_numbers()
-    column.refuse_codes(_codes_caught(column, rule.operator, number))
+    refuse_caught_codes(column, rule.operator, number)
     return compare(cells.numbers, number)
-
-
-def _codes_caught(column: ColumnValues, sign: str, limit: float) -> list[float]:
-    """age < 18 would take a -99 for a child. A limit past every real value, as in age > 120, is meant for the codes."""
-    codes = column.undeclared_codes(is_quantity=True)
-    if not (caught := [code for code in codes if _COMPARE[sign](code, limit)]):
-        return []
-    numbers = column.cells.numbers[~np.isin(column.cells.numbers, codes)]
-    is_about_answers = ((numbers <= limit).any() and (numbers >= limit).any()) or (sign[0] == "<" and limit > 1)
-    return caught if is_about_answers else []

@@ -1,6 +1,7 @@
 """The grammar of exclusion rules. Nothing in a rule is evaluated as code."""
 
 import csv
+import operator
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from regpipe.errors import refusal
 from regpipe.names import quote, tidy
 
 ROW_NUMBER = "row number"
-ORDERINGS = ("<", "<=", ">", ">=")
+COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _OPERATOR = re.compile(r"==|!=|<=|>=|<|>|\snot in\b|\sin\b|\sis missing$", re.IGNORECASE)
 _GRAMMAR = (
     "A rule is a column, then == != < <= > or >= and a value, in or not in and a list in brackets, or is missing."
@@ -48,7 +49,7 @@ def _values(operator: str, text: str) -> tuple[str, ...] | None:
         return None
     mark = "'" if text[1:].lstrip().startswith("'") else '"'
     items = next(csv.reader([text[1:-1]], skipinitialspace=True, quotechar=mark))
-    return tuple(_unquote(item) for item in items if item.strip())
+    return tuple(_unquote(item) for item in items if item.strip()) or None
 
 
 def _unquote(text: str) -> str:
