@@ -113,6 +113,7 @@ def test_an_id_as_a_predictor_is_refused():
         ("code == 2", [1, 3, 4]),
         ("day < 2024-03-01", [0, 1]),
         ("day <= 2024-03-01", [0, 1, 2]),
+        ("day == 2024-03-01", [2]),
         ("who in [P001, p002]", [0]),
         ("row number in [2, 4]", [1, 3]),
     ],
@@ -160,6 +161,28 @@ def test_a_rule_that_no_number_can_match_is_refused(rule):
 def test_several_answers_need_a_list(rule):
     with pytest.raises(StudyError, match=r"write site in \[east, west\]"):
         regress(survey(), "mood", "sleep", exclude={"Why": rule})
+
+
+@pytest.mark.parametrize(
+    ("answers", "value", "spec", "message"),
+    [
+        (["Yes, I consent", "No, I do not"], "No", {}, 'Did you mean "No, I do not"'),
+        (["Y", "N"], "No", {}, 'Did you mean "N"'),
+        (["True", "False"], "0", {}, "holds words"),
+        ([1, 2], "2", {"recode": {1: 0, 2: 1}}, "Write the recoded value"),
+    ],
+)
+def test_a_rule_that_writes_an_answer_in_another_form_is_refused(answers, value, spec, message):
+    with pytest.raises(StudyError, match=message):
+        regress(
+            survey().assign(x=answers * 40), "mood", "sleep", exclude={"No": f"x == {value}"}, variables={"x": spec}
+        )
+
+
+def test_a_span_of_items_does_not_take_in_other_columns():
+    data = survey()[["mood", "q1", "q2", "stress", "q3"]]
+    with pytest.raises(StudyError, match='takes in "stress"'):
+        regress(data, "mood", "s", scales={"s": {"items": "q1 to q3", "range": [1, 10]}})
 
 
 def test_every_row_is_accounted_for_and_junk_in_excluded_rows_stops_nothing():

@@ -60,6 +60,8 @@ BOMB = "a0: &a0 [x, x, x, x, x]\n" + "".join(f"a{i}: &a{i} [{', '.join([f'*a{i -
         (MODEL.replace("stress", "mood"), 3, "both outcome and a predictor"),
         (MODEL.replace("stress", "\"__import__('os')\""), 5, "has no column"),
         (MODEL.replace("stress", "stress^11"), 5, "limit of 10"),
+        (MODEL.replace("stress", "ln(stress)"), 5, "A term is written x, log(x)"),
+        (MODEL + "scales: {s: {items: [q1-q4], range: [1, 5]}}", 6, "write q1 to q4"),
         (MODEL.replace("stress", "site^2"), 3, "cannot be raised"),
         (MODEL.replace("outcome: mood", "outcome: site"), 3, "recode"),
         ("models:\n  main:\n", 3, "Give it an outcome and predictors"),

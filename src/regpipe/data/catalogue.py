@@ -8,6 +8,8 @@ from regpipe.errors import Problems, StudyError, refusal
 from regpipe.names import fold, listing, matches, near_match, quote, tidy
 from regpipe.study.schema import Analysis, VariableSpec
 
+_NUMBERED = re.compile(r"(.*\D)\d+")
+
 
 class Catalogue:
     def __init__(self, study: Analysis, table: RawTable) -> None:
@@ -52,6 +54,10 @@ class Catalogue:
         hint = near_match(name, headers + declared)
         if len(pieces := re.split(r" *[,+;] *", name)) > 1 and all(map(self.lookup, pieces)):
             hint = f" Put a list in brackets, with commas: [{', '.join(pieces)}]"
+        elif re.fullmatch(r"\w+\((.+)\)|.+[²³]|.+\^.+|.+ [x×] .+", name):
+            hint += " A term is written x, log(x), sqrt(x), x^2, x:z or x*z."
+        elif len(ends := re.split(r" *[-–:] *", name)) == 2 and all(map(self.lookup, ends)):
+            hint = f" For a span of items, write {ends[0]} to {ends[1]}."
         elif not hint:
             hint = f" Its columns are {listing([quote(header) for header in headers], 8)}."
             if row := self.table.reading.header_row:
@@ -87,7 +93,13 @@ class Catalogue:
             return [self.require(item)]
         first, last = (self.position(self.require(end)) for end in ends.groups())
         between = self.table.columns[min(first, last) : max(first, last) + 1]
-        return [self.require(column.name) for column in between if column.name]
+        names = [column.name for column in between if column.name]
+        if strays := _of_another_stem(names):
+            raise refusal(
+                f"{quote(item)} means every column between those two, so it takes in "
+                f"{listing(list(map(quote, strays)), 3)}. List the items one by one."
+            )
+        return list(map(self.require, names))
 
     def check_declarations(self, problems: Problems) -> None:
         """A misspelt variable would otherwise lose its missing codes or range without a word."""
@@ -102,3 +114,11 @@ class Catalogue:
         for name in self.study.scales:
             if any(column.name == name for column in self.table.columns):
                 problems.add(f"The scale {quote(name)} has the name of a column. Rename the scale.", "scales", name)
+
+
+def _of_another_stem(names: list[str]) -> list[str]:
+    """Questionnaires often interleave their scales, as in A1, B1, A2, B2."""
+    first, last = (_NUMBERED.fullmatch(fold("".join(end))) for end in (names[:1], names[-1:]))
+    if not (first and last and first[1] == last[1]):
+        return []
+    return [name for name in names if not re.match(rf"{re.escape(first[1])}\d", fold(name))]

@@ -119,6 +119,10 @@ def _by_id(rule: Rule, cases: Cases) -> tuple[np.ndarray, tuple[str, ...]]:
 def _equal(column: ColumnValues, cells: Cells, value: str) -> np.ndarray:
     """A value may be written as the answer in the file, as its recoded value, or as the label of its level."""
     found = cells.find(value)
+    if ISO_DATE.fullmatch(value):  # a day stands for every time on it
+        found |= cells.mask(
+            entry for entry, word in cells.words.items() if _cut_to(word, value) == _cut_to(value, value)
+        )
     if as_number(value) is None or np.isnan(cells.numbers).all():
         found |= column.cells.find(value)
     for code, label in (column.spec.levels or {}).items():
@@ -127,16 +131,19 @@ def _equal(column: ColumnValues, cells: Cells, value: str) -> np.ndarray:
     return found & ~cells.blank
 
 
+def _cut_to(date: str, other: str) -> str:
+    """An ISO date, to the precision of another."""
+    return date.replace("T", " ")[: len(other)]
+
+
 def _ordered(column: ColumnValues, cells: Cells, rule: Rule) -> np.ndarray:
     compare, value = COMPARISONS[rule.operator], rule.values[0]
     if ISO_DATE.fullmatch(value):
         dates = {entry: word for entry, word in cells.words.items() if ISO_DATE.fullmatch(word)}
         if (others := ~cells.blank & ~cells.mask(dates)).any():
             raise refusal(f"{quote(column.name)} has {column.examples(others)}. Write dates as 2024-01-31.")
-        limit = value.replace("T", " ")
-        return cells.mask(
-            entry for entry, date in dates.items() if compare(date.replace("T", " ")[: len(limit)], limit)
-        )
+        limit = _cut_to(value, value)
+        return cells.mask(entry for entry, date in dates.items() if compare(_cut_to(date, value), limit))
     if (number := as_number(value)) is None:
         raise refusal(f"{rule.operator} needs a number such as 2.5 or a date such as 2024-01-31, not {quote(value)}.")
     column.cells = cells
