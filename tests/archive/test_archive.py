@@ -85,8 +85,8 @@ def repacked(path, files, *, new_checksums):
 def used(tmp_path_factory):
     folder = study_folder(tmp_path_factory.mktemp("used"), "used")
     said = regpipe("archive", folder)
-    assert "data.csv: row, excluded, excluded_from_model_1, excluded_from_model_3, sleep, mood, site, q1, " in said
-    assert "q1, q2, q3, q4, school, income\n" in said
+    reasons = "excluded, excluded_from_model_1, excluded_from_model_3"
+    assert f"data.csv: row, {reasons}, sleep, mood, site, q1, q2, q3, q4, school, income\n" in said
     return folder / "results/archive.zip"
 
 

@@ -38,6 +38,9 @@ def cleaned(values, **spec):
         ([1, 2, 3, "2,3"], {"missing_codes": ["2,3"]}, [1, 2, 3, None]),
         ([0, 1, -3], {"missing_codes": ["–3"]}, [0, 1, None]),
         (["NA", "EU"], {"levels": ["NA", "EU"]}, ["NA", "EU"]),
+        ([20, 25, 30, 99], {"range": [0, 100]}, [20, 25, 30, 99]),
+        ([59, 79, 99], {}, [59, 79, 99]),
+        ([-1, 0, 1, 2], {}, [-1, 0, 1, 2]),
     ],
 )
 def test_values(values, spec, expected):
@@ -64,6 +67,7 @@ def test_values(values, spec, expected):
         ),
         (["Yes", "Yes.", "No"], {}, "Merge them with replace"),
         (["a", "b"], {"reference": "c"}, 'no level "c"'),
+        ([0, 1, 99], {"type": "categorical"}, r"missing_codes: \[99\].*levels"),
     ],
 )
 def test_refused_values(values, spec, message):

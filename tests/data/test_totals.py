@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from regpipe import regress
+from regpipe import StudyError, regress
 from support import MODEL, pipeline, refusal, survey, write_study
 
 DATA = survey(60)[["who", "sleep", "stress", "mood", "q1", "q2", "q3"]]
@@ -28,7 +28,22 @@ def with_rows(*rows):
     ],
 )
 def test_summaries_are_refused(tmp_path, rows, sign):
-    assert sign in refusal(write_study(tmp_path, data=with_rows(*rows)))
+    said = refusal(write_study(tmp_path, data=with_rows(*rows)))
+    assert sign in said
+    assert f"row {61 if any(rows[0]) else 62} looks like a row of totals" in said
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"x": [-3, 2, 1, 0, 3, -2, 2, 1, 4], "y": [1, -2, 3, 0, 2, -1, -1, 3, 5]},
+        {"x": [*range(50_001, 50_011), 500_100], "y": [*range(70_020, 70_000, -2), 700_100]},
+    ],
+    ids=["change scores", "rounded to hundreds"],
+)
+def test_small_and_rounded_sums_are_refused(columns):
+    with pytest.raises(StudyError, match="sum of the rows above"):
+        regress(pd.DataFrame(columns), "y", "x")
 
 
 def test_means_are_refused_where_they_include_excluded_rows(tmp_path):

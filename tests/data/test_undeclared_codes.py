@@ -31,6 +31,7 @@ def with_x(values):
         ([*np.linspace(150, 190, 37), -1], [-1]),
         ([20, 25, 30, 35] * 9 + [99], [99]),
         ([100, 5000, 90_000, -9] * 9, [-9]),
+        ([0, -1, -9, *range(1000, 38_000, 1000)], [-9]),
     ],
 )
 def test_codes_stop_the_run_until_they_are_declared(values, codes):

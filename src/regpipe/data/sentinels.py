@@ -69,12 +69,13 @@ def _small_negatives(values: np.ndarray) -> list[float]:
 
 def _far_outside(values: np.ndarray, counts: np.ndarray) -> list[float]:
     customary = np.isin(values, _CODES)
-    if not len(rest := values[~customary]):
+    ordinary = ~customary & (values != -1)  # a -1 may be a code too, and must not hide a -9
+    if not len(rest := values[ordinary]):
         return []
     low, high = rest[0], rest[-1]
     if len(rest) == 1:  # a tick box holds 1, or a code for being left alone
         return values[customary].tolist() if low in (0, 1) else []
-    spread = np.sqrt(np.cov(rest, fweights=counts[~customary], ddof=0))
+    spread = np.sqrt(np.cov(rest, fweights=counts[ordinary], ddof=0))
     margin = max((high - low) / 2, 2 * spread, 2 * np.diff(rest).max())
     gap = np.maximum(low - values, values - high)
     isolated = (gap > margin) & ((counts < counts.sum() / 4) | (gap > 5 * (high - low)))

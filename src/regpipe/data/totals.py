@@ -37,6 +37,8 @@ def refuse_unlabelled_totals(
     table: RawTable, variables: list[Variable | Answers], cases: Cases, second_file: str | None
 ) -> None:
     columns = [variable for variable in variables if not isinstance(variable, Categorical)]
+    if len(columns) > 1 and len(cases) > _FEWEST_ABOVE and all(_ends_in_its_total(own.values) for own in columns):
+        raise _refusal(cases.row(-1), "it is the sum of the rows above", second_file)
     last = np.arange(max(_FEWEST_ABOVE, len(cases) - _LAST_ROWS), len(cases))
     ends = np.array([column.take(last).values for column in columns]).reshape(len(columns), len(last))
     first_rows = [column.take(np.arange(min(len(cases), 1000))).values for column in columns]
@@ -51,6 +53,11 @@ def refuse_unlabelled_totals(
             raise _refusal(cases.row(case), "it follows an empty row, and lacks the ID of those above", second_file)
         if sum(_is_first_fraction(*column, case) for column in zip(own, samples, cells[given], strict=True)) > 2:
             raise _refusal(cases.row(case), "it has fractions where the rows above have whole numbers", second_file)
+
+
+def _ends_in_its_total(values: np.ndarray) -> bool:
+    """Also where the total is rounded to hundreds, or is no larger than an answer, as with change scores."""
+    return bool(values[-1] != 0 and np.isclose(values[-1], np.nansum(values[:-1]), rtol=1e-4, atol=0))
 
 
 def _summary_matched(
