@@ -31,7 +31,7 @@ from regpipe.statistics.records import Unavailable
 from regpipe.statistics.selection import Selection, select
 from regpipe.statistics.stability import Stability, stability
 from regpipe.statistics.validation import check_folds, validate_on
-from regpipe.study.schema import Analysis
+from regpipe.study.schema import Analysis, SecondFile
 from regpipe.study.terms import Part
 
 ReadFile = Callable[[str], RawTable]
@@ -195,7 +195,7 @@ class Pipeline:
     def _file_to_predict(self) -> Scored | None:
         return self._second_file("predict")
 
-    def _second_file(self, key: str) -> Scored | None:
+    def _second_file(self, key: SecondFile) -> Scored | None:
         if (path := self.spec.other_files.get(key)) is None:
             return None
         with _prefixed(f"In {quote(path)}: "):

@@ -111,10 +111,9 @@ class Publisher:
     def _rewrite_rules(self, uses: dict[str, list[Use]], *, by_code: bool) -> dict[Where, str]:
         """Gives the code that marks each rule's rows, where the rules are to match on a column of such codes."""
         catalogue, codes = self.catalogues[self.study.data.path], dict[Where, str]()
-        every = self._main_rules(uses)
         for owner in (self.keys, *self.keys["models"].values()):
             owner.pop("exclude", None)
-        for where, applied in every.items():
+        for where, applied in self._main_rules(uses).items():
             owner = self.keys["models"][where[1]] if where[0] == "models" else self.keys
             rules = owner.setdefault("exclude", {})
             reason, rule = public_reason(catalogue, applied, set(rules)), public_rule(catalogue, applied)

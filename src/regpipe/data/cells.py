@@ -57,10 +57,14 @@ class Cells:
     def label(self, entry: int) -> str | None:
         return self.labels.get(self.words.get(entry) or number_text(self.numbers[entry]))
 
+    def number(self, value: str) -> float | None:
+        """A value in the study file may use the column's own decimal mark."""
+        return as_number(value.replace(self.decimal, "."))
+
     def find(self, value: str, *, by_label: bool = True) -> np.ndarray:
         """The entries that a value in the study file means: by number, by text in any case, or by label."""
         found = self.mask(self._by_text.get(fold(value), []))
-        if (number := as_number(value.replace(self.decimal, "."))) is not None:
+        if (number := self.number(value)) is not None:
             # Stata stores 99.9 in single precision.
             single = float(np.float32(number)) if 1e-30 < abs(number) < 1e30 and not number.is_integer() else number
             return found | (self.numbers == number) | (self.numbers == single)

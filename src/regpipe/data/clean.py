@@ -21,7 +21,7 @@ from regpipe.data.values import ColumnValues
 from regpipe.data.variables import Categorical
 from regpipe.errors import Problems, Where, refusal
 from regpipe.names import quote
-from regpipe.study.schema import Analysis
+from regpipe.study.schema import Analysis, SecondFile
 
 _LONGEST_LABEL = 50
 
@@ -31,7 +31,7 @@ def clean(table: RawTable, study: Analysis, model: str) -> Cleaned:
     return _Cleaner(catalogue, model, resolve(catalogue, model, problems), problems).run()
 
 
-def clean_second_file(table: RawTable, study: Analysis, model: str, first: Cleaned, key: str) -> Cleaned:
+def clean_second_file(table: RawTable, study: Analysis, model: str, first: Cleaned, key: SecondFile) -> Cleaned:
     """The file that `key` names, by the rules of the first file, whose ID column it need not have."""
     catalogue, recipe = Catalogue(study, table), first.recipe.for_second_file(key)
     if study.data.id and not has_column(catalogue, study.data.id):
@@ -47,7 +47,7 @@ class _Cleaner:
         recipe: Recipe,
         problems: Problems,
         first: Cleaned | None = None,
-        second_file: str | None = None,
+        second_file: SecondFile | None = None,
     ) -> None:
         self.catalogue, self.problems, self.first, self.recipe = catalogue, problems, first, recipe
         self.where: Where = ("models", model)

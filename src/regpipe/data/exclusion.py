@@ -1,6 +1,8 @@
 """Applying exclusion rules, in order."""
 
+import operator
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +18,7 @@ from regpipe.data.values import ColumnValues
 from regpipe.errors import Problems, Where, refusal
 from regpipe.names import as_number, fold, quote
 from regpipe.study.rules import COMPARISONS, ROW_NUMBER, Rule, parse_rule
+from regpipe.study.schema import SecondFile
 
 ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d\S*)?")
 
@@ -38,14 +41,14 @@ def all_cases(catalogue: Catalogue, problems: Problems) -> Cases:
 
 
 def apply_rules(
-    catalogue: Catalogue, model: str, cases: Cases, problems: Problems, second_file: str | None = None
+    catalogue: Catalogue, model: str, cases: Cases, problems: Problems, second_file: SecondFile | None = None
 ) -> tuple[Cases, list[Applied]]:
     """`second_file` is the key that names one. There, a rule on row numbers or a column that it lacks is idle."""
     study, applied = catalogue.study, []
     spec = study.models[model]
     is_other_file = second_file is not None and spec.other_files[second_file] != study.data.path
-    for rows in (rows for key, rows in spec.skip_rows.items() if key == second_file):
-        cases = cases.take(~np.isin(cases.rows + 1, rows))
+    if second_file in spec.skip_rows:
+        cases = cases.take(~np.isin(cases.rows + 1, spec.skip_rows[second_file]))
     rules: dict[Where, str] = {("exclude", reason): text for reason, text in study.exclude.items()}
     rules |= {("models", model, "exclude", reason): text for reason, text in spec.exclude.items()}
     for where, text in rules.items():
@@ -96,7 +99,8 @@ def _evaluate(catalogue: Catalogue, rule: Rule, cases: Cases, is_second: bool) -
     unmatched = [value for value, entries in found.items() if not entries.any()]
     if unmatched:  # an earlier rule may have taken those rows
         whole = ColumnValues(catalogue, name, Cases(np.arange(catalogue.table.rows)))
-        unmatched = [value for value in unmatched if not _equal(whole, whole.recoded(), value).any()]
+        recoded = whole.recoded()
+        unmatched = [value for value in unmatched if not _equal(whole, recoded, value).any()]
         for value in () if is_second else unmatched:  # the first file has shown that the rule is sound
             refuse_impossible_value(whole, rule, value)
     return _signed(rule, np.any(list(found.values()), axis=0))[cells.codes], tuple(unmatched)
@@ -120,9 +124,7 @@ def _equal(column: ColumnValues, cells: Cells, value: str) -> np.ndarray:
     """A value may be written as the answer in the file, as its recoded value, or as the label of its level."""
     found = cells.find(value)
     if ISO_DATE.fullmatch(value):  # a day stands for every time on it
-        found |= cells.mask(
-            entry for entry, word in cells.words.items() if _cut_to(word, value) == _cut_to(value, value)
-        )
+        found |= _dates_where(cells, operator.eq, value)
     if as_number(value) is None or np.isnan(cells.numbers).all():
         found |= column.cells.find(value)
     for code, label in (column.spec.levels or {}).items():
@@ -131,19 +133,19 @@ def _equal(column: ColumnValues, cells: Cells, value: str) -> np.ndarray:
     return found & ~cells.blank
 
 
-def _cut_to(date: str, other: str) -> str:
-    """An ISO date, to the precision of another."""
-    return date.replace("T", " ")[: len(other)]
+def _dates_where(cells: Cells, compare: Callable[[str, str], bool], date: str) -> np.ndarray:
+    """Each cell is cut to the precision of the date."""
+    limit = date.replace("T", " ")
+    return cells.mask(i for i, word in cells.words.items() if compare(word.replace("T", " ")[: len(limit)], limit))
 
 
 def _ordered(column: ColumnValues, cells: Cells, rule: Rule) -> np.ndarray:
     compare, value = COMPARISONS[rule.operator], rule.values[0]
     if ISO_DATE.fullmatch(value):
-        dates = {entry: word for entry, word in cells.words.items() if ISO_DATE.fullmatch(word)}
+        dates = (entry for entry, word in cells.words.items() if ISO_DATE.fullmatch(word))
         if (others := ~cells.blank & ~cells.mask(dates)).any():
             raise refusal(f"{quote(column.name)} has {column.examples(others)}. Write dates as 2024-01-31.")
-        limit = _cut_to(value, value)
-        return cells.mask(entry for entry, date in dates.items() if compare(_cut_to(date, value), limit))
+        return _dates_where(cells, compare, value)
     if (number := as_number(value)) is None:
         raise refusal(f"{rule.operator} needs a number such as 2.5 or a date such as 2024-01-31, not {quote(value)}.")
     column.cells = cells

@@ -23,7 +23,7 @@ def refuse_impossible_value(column: ColumnValues, rule: Rule, value: str) -> Non
         raise refusal(f"{absent} once it is recoded, and that is what a rule sees. Write the recoded value.")
     if matches(value, declared) or cells.blank.all():
         return
-    if not column.cells.words and as_number(value.replace(cells.decimal, ".")) is None:
+    if not column.cells.words and cells.number(value) is None:
         numbers = list(map(number_text, np.unique(cells.numbers[~np.isnan(cells.numbers)])[:3]))
         raise refusal(
             f"{absent}, which holds numbers such as {listing(numbers)}. Write the number, with a point for decimals "

@@ -70,12 +70,12 @@ def _summary_matched(
     if repeats_answers or not spans.all() or any((~np.isnan(own)).sum() < 2 for own in samples):
         return None
     is_telling = np.prod(np.minimum(1, 4 * margins / spans)) < _CHANCE
+    is_past_all = all(abs(cell) > 2 * np.nanmax(np.abs(own)) for cell, own in zip(cells, samples, strict=True))
     for name, summary in _SUMMARIES.items():
         matches = (
             abs(summary(column.values[:case]) - cell) <= margin
             for column, cell, margin in zip(columns, cells, margins, strict=True)
         )
-        is_past_all = all(abs(cell) > 2 * np.nanmax(np.abs(own)) for cell, own in zip(cells, samples, strict=True))
         if (is_telling or (name == "sum" and is_past_all)) and all(matches):
             return name
     return None

@@ -104,7 +104,7 @@ def fit_terms(model: Model, terms: Sequence[Term]) -> Fit:
     del basis
     reasons = dict.fromkeys(["f", "p"], overall.reason) if overall.reason else {}
     aic = bic = step_aic = press = nan
-    if system.weight_kind == "sampling" or not sse:
+    if system.is_sampled or not sse:
         reasons |= dict.fromkeys(
             ["aic", "bic", "step_aic", "f2"], Reason.SAMPLING_WEIGHTS if sse else Reason.PERFECT_FIT
         )

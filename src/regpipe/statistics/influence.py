@@ -107,7 +107,7 @@ def case_diagnostics(model: Model) -> CaseDiagnostics:
 
 
 def influence(model: Model, cases: Cases) -> Influence | Unavailable:
-    n, size, is_sampled = model.system.n, model.system.size, model.system.weight_kind == "sampling"
+    n, size, is_sampled = model.system.n, model.system.size, model.system.is_sampled
     if not model.system.full.sse:
         return Unavailable(Reason.PERFECT_FIT)
     hc3, each = _hc3(model), case_diagnostics(model)

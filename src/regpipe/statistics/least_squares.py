@@ -70,6 +70,10 @@ class LeastSquares:
     def size(self) -> int:
         return self.data.shape[1] - 1
 
+    @property
+    def is_sampled(self) -> bool:
+        return self.weight_kind == "sampling"
+
     @cached_property
     def _solved(self) -> dict[bytes, tuple[Solution, np.ndarray | None]]:
         return {}

@@ -8,6 +8,7 @@ from regpipe import limits
 from regpipe.data.sample import Sample
 from regpipe.data.variables import Categorical, Variable
 from regpipe.statistics import distributions, moments
+from regpipe.statistics.least_squares import blocks
 from regpipe.statistics.records import Reason, Test
 
 _MOST_PATTERN_CELLS = 3_000_000
@@ -119,8 +120,8 @@ def _pattern_sums(variables: list[Variable], counts: np.ndarray, order: np.ndarr
     numeric = {i: own.values[~own.missing] for i, own in enumerate(variables) if not isinstance(own, Categorical)}
     scales = {i: (known.mean(), known.std() or 1) for i, known in numeric.items()}
     sums: dict[int, np.ndarray] = {}
-    for first in range(0, len(order), _BLOCK):
-        rows = order[first : first + _BLOCK]
+    for span in blocks(len(order), _BLOCK):
+        first, rows = span.start, order[span]
         columns = [np.ones(len(rows))]
         for i, own in enumerate(variable.take(rows) for variable in variables):
             if isinstance(own, Categorical):
@@ -128,7 +129,7 @@ def _pattern_sums(variables: list[Variable], counts: np.ndarray, order: np.ndarr
             else:
                 columns.append(np.where(own.missing, 0, (own.values - scales[i][0]) / scales[i][1]))
         data = np.array(columns) * np.sqrt(counts[rows])
-        inside = starts[(starts > first) & (starts < first + _BLOCK)] - first
+        inside = starts[(starts > first) & (starts < span.stop)] - first
         for pattern, block in enumerate(np.split(data, inside, axis=1), int((starts <= first).sum()) - 1):
             sums[pattern] = sums.get(pattern, 0) + block @ block.T
     return np.array(list(sums.values()))

@@ -36,7 +36,7 @@ def error_df_needed(f2: float, df1: int, alpha: float) -> int:
 
 def power(model: Model, f2: float | None) -> Power | Unavailable:
     system, alpha = model.system, model.alpha
-    if system.weight_kind == "sampling" or system.clusters is not None:
+    if system.is_sampled or system.clusters is not None:
         return Unavailable(Reason.COMPLEX_DESIGN)
     if not system.full.sse:
         return Unavailable(Reason.PERFECT_FIT)

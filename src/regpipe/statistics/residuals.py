@@ -22,7 +22,7 @@ class Residuals:
         self.observed = self.system.unweighted(self.system.data[:, -1])
         self.fitted = self.observed - self.raw
         # Precision weights say that the weighted residuals are alike; sampling weights say nothing of the kind.
-        self.is_sampled = self.system.weight_kind == "sampling"
+        self.is_sampled = self.system.is_sampled
         self.comparable = self.raw if self.is_sampled else self.weighted
         self.comparable_weights = self.system.weights if self.is_sampled else None
 

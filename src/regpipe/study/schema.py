@@ -40,6 +40,7 @@ Method = Annotated[Literal["backward", "forward", "stepwise", "subsets"], AnyCas
 Format = Annotated[Literal["pdf", "html", "docx"], AnyCase]
 StandardErrors = Literal["classical", "hc1", "hc3", "cluster"]
 WeightKind = Literal["precision", "frequency", "sampling"]
+SecondFile = Literal["predict", "validation"]  # the keys that can name one
 
 
 class Section(BaseModel):
@@ -184,7 +185,7 @@ class ModelSpec(Section):
     power: PowerSpec | None = None
     compare: list[tuple[Text, Text]] = Field(default=[], description="Pairs of slopes to test for equality.")
     predict: list[dict[Text, Text]] | str = Field(default=[], description="Cases in raw units, or a data file.")
-    skip_rows: dict[Literal["predict", "validation"], Annotated[list[int], OneOrMore]] = Field(
+    skip_rows: dict[SecondFile, Annotated[list[int], OneOrMore]] = Field(
         default={}, description="Data rows to leave out of a second file, by the key that names the file."
     )
 
@@ -203,9 +204,9 @@ class ModelSpec(Section):
         return "cluster" if self.cluster else "hc1" if self.weight_kind == "sampling" else "classical"
 
     @property
-    def other_files(self) -> dict[str, str]:
+    def other_files(self) -> dict[SecondFile, str]:
         """The paths of second data files, by the key that names them."""
-        paths = {"validation": self.validation and self.validation.data, "predict": self.predict}
+        paths: dict[SecondFile, Any] = {"validation": self.validation and self.validation.data, "predict": self.predict}
         return {key: path for key, path in paths.items() if isinstance(path, str)}
 
     @model_validator(mode="after")
@@ -224,8 +225,8 @@ class ModelSpec(Section):
             raise ValueError("AIC and BIC have no meaning under sampling weights; select with criterion: p")
         if self.weight_kind == "frequency" and self.order:
             raise ValueError("rows that each count several cases have no order; remove order")
-        for key in self.skip_rows.keys() - self.other_files.keys():
-            raise ValueError(f"skip_rows is for second files, and {key} names none; use a rule under exclude")
+        if unnamed := self.skip_rows.keys() - self.other_files.keys():
+            raise ValueError(f"skip_rows is for second files, and {min(unnamed)} names none; use a rule under exclude")
         return self
 
 

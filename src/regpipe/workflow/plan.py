@@ -164,7 +164,7 @@ class Plan:
     def _stages(self, name: str, settings: dict[str, Any]) -> dict[str, Any]:
         """The stages after `enter` that a model calls for, each with the settings that it reads."""
         study, spec, seed = self.study, self.study.models[name], self.study.seed
-        files = {key: [self._file(path), settings["skip_rows"].get(key)] for key, path in spec.other_files.items()}
+        files = {key: [self._file(path), spec.skip_rows.get(key)] for key, path in spec.other_files.items()}
         always = {"assumptions": self.full, "influence": None, "probe": [settings["compare"], settings["power"]]}
         optional = {
             "hierarchical": len(spec.blocks) > 1,
