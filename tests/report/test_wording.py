@@ -48,6 +48,13 @@ def test_a_slope_that_is_not_significant_has_none(p, alpha):
     )
 
 
+def test_no_direction_is_given_at_an_uncentered_zero():
+    data = survey(200).eval("mood = (sleep - 3) * (stress - 20) + w")
+    said = text(data, ["sleep*stress"], center=[])
+    assert "were significant with the other parts at zero" in said
+    assert "went with" not in said
+
+
 def test_alpha_drives_every_interval():
     said = text(alpha=0.01, scales=SCALE, predictors=["sleep*calm"], bootstrap=200)
     assert "99% CI" in said and "α = .01" in said and "95% CI" not in said
@@ -149,6 +156,7 @@ def outlying():
             {"predictors": ["sleep*stress"]},
             ["With sleep and stress at their means, higher sleep went with higher mood", "stress with lower mood"],
         ),
+        ({"predictors": ["sleep*stress", "w"]}, ["at their means, and the other predictors held constant, higher"]),
         ({"predictors": ["sleep", "sleep^2"]}, ["With sleep at its mean, higher sleep went with higher mood"]),
     ],
 )
