@@ -41,7 +41,7 @@ def test_without_a_model_every_guess_is_switched_off(tmp_path, export):
     from_data(tmp_path, export, None, (), {})
     file = tmp_path / "config/config.yaml"
     text = file.read_text("utf-8")
-    assert "  # stress: {missing_codes: [-99]}" in text
+    assert "  # stress: {missing_codes: [-99], guessed: [missing_codes]}" in text
     assert '#   site: text: "east", "north" and "west"' in text
     file.write_text(
         text.replace("# outcome: a column or a scale", "outcome: mood").replace(

@@ -182,10 +182,10 @@ def test_a_file_that_is_not_what_it_claims(tmp_path, suffix):
     assert "cannot be read as" in refusal(write_study(tmp_path, data=CLEAN, name=f"data.{suffix}"))
 
 
-def test_an_empty_row_keeps_its_number_where_rows_have_no_ids(tmp_path):
+def test_an_empty_row_is_nobody_but_keeps_its_number_where_rows_have_no_ids(tmp_path):
     header, *rows = DATA[["sleep", "stress", "mood"]].to_csv(index=False).splitlines()
     found = pipeline(write_study(tmp_path, data=lines(header, rows[0], ",,", *rows[1:], ",,")))
-    assert (found.scored.accounts.read, found.scored.accounts.incomplete, found.sample.cases.name(1)) == (31, 1, "3")
+    assert (found.scored.accounts.read, found.scored.accounts.incomplete, found.sample.cases.name(1)) == (30, 0, "3")
 
 
 def test_two_tables_need_a_choice_of_sheet(tmp_path):

@@ -51,6 +51,41 @@ def test_means_are_refused_where_they_include_excluded_rows(tmp_path):
     assert "fractions" in refusal(write_study(tmp_path, study, with_rows(["M", *NUMBERS.mean()])))
 
 
+@pytest.mark.parametrize("place", [0, 1, 31])
+@pytest.mark.parametrize("summary", [NUMBERS.sum(), NUMBERS.mean().round(2), NUMBERS.std()], ids=["sum", "mean", "sd"])
+def test_a_summary_is_found_wherever_it_stands(place, summary):
+    data = pd.concat([NUMBERS[:place], summary.to_frame().T, NUMBERS[place:]])
+    with pytest.raises(StudyError, match=f"row {place + 1} looks like a row of totals"):
+        regress(data, "mood", ["sleep", "stress"])
+    assert regress(data, "mood", ["sleep", "stress"], real_rows=[place + 1]).enter.n == 61
+
+
+def test_every_subtotal_is_named():
+    pieces = [own for start in (0, 20, 40) for own in (NUMBERS[start:][:20], NUMBERS[start:][:20].sum().to_frame().T)]
+    with pytest.raises(StudyError, match=r"row number in \[21, 42, 63\]"):
+        regress(pd.concat(pieces), "mood", ["sleep"])
+
+
+def test_a_sum_that_takes_in_excluded_rows_or_stands_under_other_summaries():
+    data = pd.concat([NUMBERS.agg(["sum", "count", "max"]), NUMBERS])
+    with pytest.raises(StudyError, match="row 1 looks like"):
+        regress(data, "mood", ["sleep"], exclude={"Late": "row number > 55"})
+
+
+def test_a_labelled_total_is_found_wherever_it_stands():
+    data = pd.concat([DATA[:30], pd.DataFrame([{"who": "Subtotal", "sleep": 3, "mood": 4}]), DATA[30:]])
+    with pytest.raises(StudyError, match=r'row 31 looks like .* starts with "Subtotal"'):
+        regress(data, "mood", ["sleep"])
+
+
+@pytest.mark.parametrize("decimals", [0, 1, 2])
+def test_no_case_of_a_long_file_is_taken_for_a_summary(decimals):
+    data = pd.DataFrame(
+        np.random.default_rng(decimals).lognormal(1, 0.6, (50_000, 2)).round(decimals), columns=["x", "y"]
+    )
+    assert regress(data, "y", "x").enter.n == 50_000
+
+
 def test_the_advice_works(tmp_path):
     data = with_rows(["", *NUMBERS.mean()])
     advice = refusal(write_study(tmp_path, data=data)).partition("under exclude: ")[2]

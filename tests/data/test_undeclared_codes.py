@@ -31,7 +31,10 @@ def with_x(values):
         ([*np.linspace(150, 190, 37), -1], [-1]),
         ([20, 25, 30, 35] * 9 + [99], [99]),
         ([100, 5000, 90_000, -9] * 9, [-9]),
-        ([0, -1, -9, *range(1000, 38_000, 1000)], [-9]),
+        ([0, -1, -9, *range(1000, 38_000, 1000)], [-9, -1]),
+        ([*list(range(11)) * 4, -1], [-1]),
+        ([*list(range(11)) * 4, -1, -2], [-2, -1]),
+        ([*np.linspace(0, 10, 101).round(1), -1], [-1]),
     ],
 )
 def test_codes_stop_the_run_until_they_are_declared(values, codes):
@@ -54,6 +57,7 @@ def test_codes_stop_the_run_until_they_are_declared(values, codes):
         [-3, -2, -1, 1, 2, 3] * 6,
         list(range(-9, 10)) * 2,
         [-1, 0, 1, 2] * 9,
+        list(range(-3, 9)) * 3,
         [*range(40, 96), 99, 99, 99],
         [59, 79, 99] * 9,
     ],

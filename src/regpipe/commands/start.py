@@ -37,7 +37,7 @@ def from_data(folder: Path, data: Path, outcome: str | None, predictors: Sequenc
         raise refusal(f"{error}\n  With init, a setting for under data is an option, such as --sheet NAME.") from None
     text = draft_study(table, spec, outcome, predictors)
     _create(folder, text, data, place)
-    said = [f"Drafted {folder / STUDY_FILE} from {table.rows:,} rows and {len(table.columns):,} columns."]
+    said = [f"Drafted {folder / STUDY_FILE} from {table.reading.rows:,} rows and {len(table.columns):,} columns."]
     if not outcome:
         return f"{said[0]}\nOpen it and name the outcome and predictors. Then: {_command('run', folder)}"
     if guesses := [line for line in text.splitlines() if "  # CONFIRM" in line]:

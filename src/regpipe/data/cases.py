@@ -1,6 +1,6 @@
 """The identity of cases: their position among the data rows, and their ID where the study names one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,12 +14,18 @@ class Cases:
     rows: np.ndarray  # positions in the file's data, from 0
     ids: "pa.Array | None" = None  # of every row of the file
     repeated: frozenset[str] = frozenset()
+    persons: np.ndarray | None = None  # a number for the ID of every row of the file, where some are repeated
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def take(self, chosen: np.ndarray) -> "Cases":
-        return Cases(self.rows[chosen], self.ids, self.repeated)
+        return replace(self, rows=self.rows[chosen])
+
+    def people(self) -> int | None:
+        """Their number, if some have several rows."""
+        count = len(self) if self.persons is None else int(np.count_nonzero(np.bincount(self.persons[self.rows])))
+        return count if count < len(self) else None
 
     def row(self, case: int) -> int:
         return int(self.rows[case]) + 1

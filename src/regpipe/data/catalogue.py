@@ -3,17 +3,21 @@
 import re
 from collections import defaultdict
 
+from regpipe.data.cell_references import with_cells_filled_in
+from regpipe.data.records import Measure
 from regpipe.data.table import RawColumn, RawTable
 from regpipe.errors import Problems, StudyError, refusal
 from regpipe.names import fold, listing, matches, near_match, quote, tidy
 from regpipe.study.schema import Analysis, VariableSpec
 
 _NUMBERED = re.compile(r"(.*\D)\d+")
+_BY_NUMBER = re.compile(r"column \d+", re.IGNORECASE)
+_LONGEST_LABEL = 50
 
 
 class Catalogue:
     def __init__(self, study: Analysis, table: RawTable) -> None:
-        self.study, self.table = study, table
+        self.study, self.table = with_cells_filled_in(study, table), table
         self._headers: dict[str, list[int]] = defaultdict(list)
         self._aliases: dict[str, list[int]] = defaultdict(list)
         for position, column in enumerate(table.columns):
@@ -62,7 +66,7 @@ class Catalogue:
             hint = f" Its columns are {listing([quote(header) for header in headers], 8)}."
             if row := self.table.reading.header_row:
                 hint += f" If the names are not in row {row}, set header_row under data."
-            if self.table.reading.encoding == "Windows-1252":
+            if not all(map(str.isascii, headers)) and "utf" not in (self.table.reading.encoding or "utf").lower():
                 hint += " If they look garbled, set encoding under data."
         return refusal(f"{quote(self.table.reading.file)} has no column {quote(name)}.{hint}")
 
@@ -84,7 +88,34 @@ class Catalogue:
         return found[0]
 
     def column(self, variable: str) -> RawColumn:
-        return self.table.columns[self.position(variable)]
+        column = self.table.columns[self.position(variable)]
+        if column.metadata.fault:
+            raise refusal(f"{quote(variable)} cannot be read: {column.metadata.fault}.")
+        return column
+
+    def has_column(self, name: str) -> bool:
+        known = self.lookup(name)
+        return known is not None and bool(self.positions(self.spec(known).column or known))
+
+    def is_same_column(self, name: str, other: str) -> bool:
+        if not (self.has_column(name) and self.has_column(other)):
+            return False
+        return self.position(self.require(name)) == self.position(self.require(other))
+
+    def is_id(self, name: str) -> bool:
+        return self.study.data.id is not None and self.is_same_column(name, self.study.data.id)
+
+    def measure(self, variable: str) -> Measure:
+        """How a column is named in a report."""
+        spec, column = self.spec(variable), self.column(variable)
+        is_by_number = bool(_BY_NUMBER.fullmatch(variable))
+        name = (column.name or variable) if is_by_number else variable
+        described = column.metadata.label or (column.name if spec.column else "")
+        # A file's label can stand in a sentence if it is short and no question. Its question number cannot.
+        short = re.sub(r"^\w{0,3}\d\w{0,2}[.)] +|:$", "", column.metadata.label)
+        fits = 0 < len(short) <= _LONGEST_LABEL and "?" not in short and not spec.column
+        label = spec.label or (short if fits else name)
+        return Measure(label, "" if described == label else described, guessed=tuple(spec.guessed))
 
     def expand(self, item: str) -> list[str]:
         """One item, or "A1 to A5" in file order."""
@@ -92,9 +123,13 @@ class Catalogue:
         if not ends:
             return [self.require(item)]
         first, last = (self.position(self.require(end)) for end in ends.groups())
-        between = self.table.columns[min(first, last) : max(first, last) + 1]
-        names = [column.name for column in between if column.name]
-        if strays := _of_another_stem(names):
+        between = {i: self.table.columns[i] for i in range(min(first, last), max(first, last) + 1)}
+        names = [
+            column.name if self.positions(column.name) == [position] else f"column {position + 1}"
+            for position, column in between.items()
+            if column.name or (column.filled.any() and self.table.reading.is_guarded)
+        ]
+        if strays := _of_another_stem([column.name for column in between.values() if column.name]):
             raise refusal(
                 f"{quote(item)} means every column between those two, so it takes in "
                 f"{listing(list(map(quote, strays)), 3)}. List the items one by one."

@@ -7,6 +7,7 @@ import numpy as np
 
 from regpipe import limits
 from regpipe.data.cells import Cells
+from regpipe.data.disclosure import public_values
 from regpipe.data.values import ColumnValues
 from regpipe.data.variables import Categorical
 from regpipe.errors import refusal
@@ -51,11 +52,13 @@ def _check_not_quantities(column: ColumnValues) -> None:
             )
 
 
-def as_categorical(column: ColumnValues) -> Categorical:
-    column.apply_range()
-    members = _declared_levels(column) if column.spec.levels else _observed_levels(column)
+def as_categorical(column: ColumnValues, *, strict: bool = True) -> Categorical:
+    column.apply_range(strict=strict)
+    members = _declared_levels(column, strict) if column.spec.levels else _observed_levels(column)
     if len(members) > limits.LEVELS:
         raise _too_many(column)
+    stated = [*(column.spec.levels or {}).values(), *filter(None, (column.recode or {}).values())]
+    column.changes.public |= {*stated, *public_values(column.cells, members)}
     level_of = np.full(len(column.cells.numbers), -1, np.int16)
     for position, entries in enumerate(members.values()):
         level_of[entries] = position
@@ -69,7 +72,7 @@ def _too_many(column: ColumnValues) -> Exception:
     )
 
 
-def _declared_levels(column: ColumnValues) -> dict[str, np.ndarray]:
+def _declared_levels(column: ColumnValues, strict: bool) -> dict[str, np.ndarray]:
     cells, levels = column.cells, column.spec.levels or {}
     # A file may hold the labels in place of the codes.
     by_value = cells.match([*levels, *(label for label in levels.values() if as_number(label) is None)])
@@ -81,7 +84,7 @@ def _declared_levels(column: ColumnValues) -> dict[str, np.ndarray]:
         if code == label:
             _note_merged(column, name, [cells.words[e] for e in np.flatnonzero(found).tolist() if e in cells.words])
     unlisted = ~cells.blank & ~np.any(list(members.values()), axis=0)
-    if unlisted.any():
+    if strict and unlisted.any():
         hint = near_match(cells.text(int(unlisted.argmax())), levels)
         raise column.refuse(
             f"The levels of {quote(column.name)} do not list {column.examples(unlisted)}.{hint} "

@@ -13,6 +13,7 @@ from regpipe.data import arrays
 from regpipe.data.numbers import parse_numbers
 from regpipe.data.records import Reading
 from regpipe.data.table import RawColumn
+from regpipe.data.tick_lists import are_ticks, expects_decimal_commas
 from regpipe.names import as_number, fold, number_text, tidy
 
 GAP_MARKS = frozenset({"na", "n/a", "nan", ".", "#n/a", "#null!"})
@@ -30,6 +31,7 @@ class Cells:
     labels: dict[str, str] = field(default_factory=dict)
     decimal: str = "."
     style: tuple[str, ...] = ()
+    has_ticks: bool = False  # answers such as 1,2, to a tick-all question
 
     @cached_property
     def counts(self) -> np.ndarray:
@@ -98,11 +100,20 @@ class Cells:
                     words[entry] = tidy(target)
         return replace(self, numbers=numbers, words=words, spellings=spellings)
 
+    def with_commas_as_words(self) -> "Cells":
+        listed = {entry: text for entry, text in self.spellings.items() if "," in text}
+        numbers = np.where(self.mask(listed), np.nan, self.numbers)
+        return replace(
+            self, numbers=numbers, words=self.words | listed, spellings={}, decimal=".", style=(), has_ticks=True
+        )
+
     def gap_marks(self) -> np.ndarray:
         return self.mask(entry for entry, word in self.words.items() if word.casefold() in GAP_MARKS)
 
 
-def read_cells(column: RawColumn, reading: Reading, rows: np.ndarray | None = None) -> Cells:
+def read_cells(
+    column: RawColumn, reading: Reading, rows: np.ndarray | None = None, *, is_numeric: bool = False
+) -> Cells:
     """Only the given rows count, so that junk in an excluded row sways nothing."""
     if rows is not None:
         column = column.take(rows)
@@ -122,7 +133,16 @@ def read_cells(column: RawColumn, reading: Reading, rows: np.ndarray | None = No
         codes = np.where(codes == len(distinct), stored.codes + len(numbers), codes)
         words |= {entry + len(numbers): word for entry, word in stored.words.items()}
         numbers = np.concatenate([numbers, stored.numbers])
-    return Cells(codes, numbers, words, spellings, labels, parsed.decimal, parsed.style)
+    cells = Cells(codes, numbers, words, spellings, labels, parsed.decimal, parsed.style)
+    is_settled = is_numeric or column.metadata.decimal or not reading.is_guarded
+    return cells.with_commas_as_words() if not is_settled and _holds_ticks(cells, reading) else cells
+
+
+def _holds_ticks(cells: Cells, reading: Reading) -> bool:
+    if len(cells.numbers) > _MOST_SPELLINGS or not any("," in t for t in (cells.words | cells.spellings).values()):
+        return False
+    texts = map(cells.text, np.flatnonzero(~cells.blank).tolist())
+    return are_ticks(texts, decimal_commas_expected=expects_decimal_commas(reading))
 
 
 def _stored_numbers(values: np.ndarray, labels: dict[str, str]) -> Cells:

@@ -1,17 +1,18 @@
 """The clean stage: exclusions, then the values of every column that a model uses."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
+import pyarrow.compute as pc
 
 from regpipe.data import arrays
+from regpipe.data.branches import refuse_branches
 from regpipe.data.cases import Cases
 from regpipe.data.catalogue import Catalogue
 from regpipe.data.categories import as_categorical, is_categorical
 from regpipe.data.cleaned import Cleaned
 from regpipe.data.code_lists import refuse_run_together
-from regpipe.data.exclusion import all_cases, apply_rules, has_column
+from regpipe.data.exclusion import all_cases, apply_rules
 from regpipe.data.recipe import resolve
 from regpipe.data.records import Exclusion, Item, Measure, Recipe
 from regpipe.data.roles import checked_weights, cluster_codes, sequence
@@ -23,8 +24,6 @@ from regpipe.errors import Problems, Where, refusal
 from regpipe.names import quote
 from regpipe.study.schema import Analysis, SecondFile
 
-_LONGEST_LABEL = 50
-
 
 def clean(table: RawTable, study: Analysis, model: str) -> Cleaned:
     catalogue, problems = Catalogue(study, table), Problems()
@@ -34,7 +33,7 @@ def clean(table: RawTable, study: Analysis, model: str) -> Cleaned:
 def clean_second_file(table: RawTable, study: Analysis, model: str, first: Cleaned, key: SecondFile) -> Cleaned:
     """The file that `key` names, by the rules of the first file, whose ID column it need not have."""
     catalogue, recipe = Catalogue(study, table), first.recipe.for_second_file(key)
-    if study.data.id and not has_column(catalogue, study.data.id):
+    if study.data.id and not catalogue.has_column(study.data.id):
         catalogue = Catalogue(study.model_copy(update={"data": study.data.model_copy(update={"id": None})}), table)
     return _Cleaner(catalogue, model, recipe, Problems(), first, key).run()
 
@@ -53,19 +52,23 @@ class _Cleaner:
         self.where: Where = ("models", model)
         self.second_file = second_file
         cases = all_cases(catalogue, problems)
+        read = len(cases)
         cases, applied = apply_rules(catalogue, model, cases, problems, second_file)
         kind = catalogue.study.models[model].weight_kind if recipe.weight else None
-        table = catalogue.table
-        self.result = Cleaned(recipe, table.reading, table.rows, cases, [rule.record for rule in applied], kind)
+        self.result = Cleaned(recipe, catalogue.table.reading, read, cases, [rule.record for rule in applied], kind)
 
     def run(self) -> Cleaned:
-        recipe, result = self.recipe, self.result
+        recipe, result, table = self.recipe, self.result, self.catalogue.table
+        real_rows = self.catalogue.study.data.real_rows
         with self.problems.gather(*self.where, "weights"):
             if recipe.weight:
                 self._weights(recipe.weight)
+            elif not self.second_file:
+                self._refuse_ignored_weight()
         result.cases = _with_repeats(result.cases)
         with self.problems.gather("data", "path"):
-            refuse_labelled_totals(self.catalogue.table, result.cases, self.second_file)
+            if table.reading.is_guarded:
+                refuse_labelled_totals(table, result.cases, real_rows, self.second_file)
         for name in recipe.variables:
             self._scale(name) if name in recipe.scales else self._variable(name)
         with self.problems.gather(*self.where, "cluster"):
@@ -75,9 +78,12 @@ class _Cleaner:
             if recipe.order:
                 result.order = sequence(self._values(recipe.order))
         self.problems.raise_any()
-        columns = [*result.variables.values(), *result.items.values()]
-        refuse_unlabelled_totals(self.catalogue.table, columns, result.cases, self.second_file)
+        if table.reading.is_guarded:
+            columns = [*result.variables.values(), *result.items.values()]
+            refuse_unlabelled_totals(table, columns, result.cases, real_rows, self.second_file)
         self._keep_labels_distinct()
+        if self.catalogue.study.identify == "none":
+            result.cases = replace(result.cases, ids=None, repeated=frozenset())
         return result
 
     def _values(self, name: str, item: Item | None = None) -> ColumnValues:
@@ -86,13 +92,7 @@ class _Cleaner:
             refuse_run_together(column, self.catalogue.table)
         column.apply_recode()
         self.result.changes[name] = column.changes
-        header = self.catalogue.column(name)
-        described = header.metadata.label or (header.name if column.spec.column else "")
-        # A file's label can stand in a sentence if it is short and no question. Its question number cannot.
-        short = re.sub(r"^\w{0,3}\d\w{0,2}[.)] +|:$", "", header.metadata.label)
-        fits = 0 < len(short) <= _LONGEST_LABEL and "?" not in short and not column.spec.column
-        label = column.spec.label or (short if fits else name)
-        self.result.measures.setdefault(name, Measure(label, "" if described == label else described))
+        self.result.measures.setdefault(name, replace(self.catalogue.measure(name), ends=column.ends()))
         return column
 
     def _variable(self, name: str) -> None:
@@ -105,17 +105,34 @@ class _Cleaner:
                 categorical = isinstance(self.first.variables[name], Categorical)
             else:
                 categorical = name == self.recipe.by or (not is_outcome and is_categorical(column))
-            self.result.variables[name] = as_categorical(column) if categorical else column.as_numeric()
+            variable = self.result.variables[name] = as_categorical(column) if categorical else column.as_numeric()
+            levels = variable.levels if isinstance(variable, Categorical) else ()
+            write_ins = tuple(level for level in levels if level not in column.changes.public)
+            self.result.measures[name] = replace(self.result.measures[name], write_ins=write_ins)
 
     def _scale(self, name: str) -> None:
         if name == self.recipe.by:
             self.problems.add(f"by needs categories, and {quote(name)} is a scale.", *self.where, "by")
         key = self.recipe.scales[name]
-        self.result.measures[name] = Measure(self.catalogue.study.scales[name].label or name, scale=key)
+        spec, result = self.catalogue.study.scales[name], self.result
+        result.measures[name] = Measure(spec.label or name, scale=key, guessed=tuple(spec.guessed))
         for item in key.items:
             with self.problems.gather("scales", item.owner, "items"):
-                if item not in self.result.items:
-                    self.result.items[item] = self._values(item.name, item).as_answers()
+                if item not in result.items:
+                    result.items[item] = self._values(item.name, item).as_answers()
+        is_whole = key.items and all(item in result.items for item in key.items)
+        if is_whole and result.reading.is_guarded and not self.second_file:
+            with self.problems.gather("scales", name):
+                refuse_branches(name, key, [result.items[item] for item in key.items])
+
+    def _refuse_ignored_weight(self) -> None:
+        """SPSS takes any weight for a count of cases, so only the user knows which kind it is."""
+        if (name := self.result.reading.weight) and not self.catalogue.study.data.file_weight:
+            raise refusal(
+                f"The file was saved with WEIGHT BY {name}, which SPSS applies on opening it. Add weights: "
+                f"{{column: {name}, kind: sampling}} to the model if it is a survey weight, or kind: frequency if it "
+                "counts identical cases, as SPSS assumes. To go without it, set file_weight: ignore under data."
+            )
 
     def _weights(self, name: str) -> None:
         result = self.result
@@ -123,6 +140,7 @@ class _Cleaner:
         if (zero := weights == 0).any():
             result.exclusions.append(Exclusion("", None, int(zero.sum())))
         result.cases, result.weights = result.cases.take(~zero), weights[~zero]
+        result.counted_cases = int(np.nansum(weights)) if result.weight_kind == "frequency" else None
 
     def _keep_labels_distinct(self) -> None:
         measures = self.result.measures
@@ -137,4 +155,9 @@ def _with_repeats(cases: Cases) -> Cases:
         return cases
     codes, distinct = arrays.encode(cases.ids if len(cases) == len(cases.ids) else arrays.take(cases.ids, cases.rows))
     twice = np.flatnonzero(np.bincount(codes, minlength=len(distinct))[: len(distinct)] > 1)
-    return Cases(cases.rows, cases.ids, frozenset(filter(None, arrays.take(distinct, twice).to_pylist())))
+    if not (repeated := frozenset(filter(None, arrays.take(distinct, twice).to_pylist()))):
+        return cases
+    is_named = arrays.to_mask(pc.match_substring_regex(cases.ids, "."))[cases.rows]
+    persons = np.zeros(len(cases.ids), np.int64)
+    persons[cases.rows] = np.where(is_named, codes, len(distinct) + np.arange(len(cases)))
+    return Cases(cases.rows, cases.ids, repeated, persons)

@@ -27,6 +27,7 @@ class Cleaned:
     weights: np.ndarray | None = None
     clusters: np.ndarray | None = None  # numbered by first appearance; -1 is missing
     order: np.ndarray | None = None
+    counted_cases: int | None = None  # under frequency weights; a group keeps the whole file's
 
     def take(self, rows: np.ndarray) -> "Cleaned":
         """Some of the rows, as if the file had held no others."""

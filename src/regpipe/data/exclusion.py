@@ -12,23 +12,25 @@ from regpipe.data import arrays
 from regpipe.data.cases import Cases
 from regpipe.data.catalogue import Catalogue
 from regpipe.data.cells import Cells, identifiers
+from regpipe.data.disclosure import public_reason, public_rule
 from regpipe.data.records import Exclusion
 from regpipe.data.rule_slips import refuse_caught_codes, refuse_impossible_value
+from regpipe.data.survey_tools import Marked, marked_as_tests
 from regpipe.data.values import ColumnValues
 from regpipe.errors import Problems, Where, refusal
-from regpipe.names import as_number, fold, quote
+from regpipe.names import as_number, fold, listing, quote
 from regpipe.study.rules import COMPARISONS, ROW_NUMBER, Rule, parse_rule
 from regpipe.study.schema import SecondFile
 
 ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d\S*)?")
+TEST_RESPONSES, TEST_RESPONSES_KEY = "Preview, test or spam", ("data", "test_responses")
 
 
 @dataclass(frozen=True)
 class Applied:
-    rule: Rule
+    rule: Rule | None  # None for a survey tool's test responses
     where: Where
     rows: np.ndarray  # those that this rule removed
-    left: int
     record: Exclusion
 
 
@@ -37,7 +39,7 @@ def all_cases(catalogue: Catalogue, problems: Problems) -> Cases:
     with problems.gather("data", "id"):
         if catalogue.study.data.id:
             ids = identifiers(catalogue.column(catalogue.require(catalogue.study.data.id)))
-    return Cases(np.arange(catalogue.table.rows), ids)
+    return Cases(catalogue.table.case_rows, ids)
 
 
 def apply_rules(
@@ -51,33 +53,62 @@ def apply_rules(
         cases = cases.take(~np.isin(cases.rows + 1, spec.skip_rows[second_file]))
     rules: dict[Where, str] = {("exclude", reason): text for reason, text in study.exclude.items()}
     rules |= {("models", model, "exclude", reason): text for reason, text in spec.exclude.items()}
-    for where, text in rules.items():
+    keeps_tests = study.data.test_responses == "keep" or not catalogue.table.reading.is_guarded
+    marks = [] if keeps_tests else list(marked_as_tests(catalogue.table))
+    # Tests go first, so that no other reason counts them, unless the study has its own rule for them.
+    has_own_rule = any(fold(text).startswith(fold(m.column.name)) for text in study.exclude.values() for m in marks)
+    order = list(rules)
+    order.insert(len(study.exclude) if has_own_rule else 0, TEST_RESPONSES_KEY)
+    for where in order:
         with problems.gather(*where):
-            rule = parse_rule(text, lambda name: bool(catalogue.lookup(name)))
-            if is_other_file and not has_column(catalogue, rule.column):
-                continue
-            hit, unmatched = _evaluate(catalogue, rule, cases, is_other_file)
-            record = Exclusion(str(where[-1]), text, int(hit.sum()), unmatched)
-            applied.append(Applied(rule, where, cases.rows[hit], len(cases) - record.count, record))
-            cases = cases.take(~hit)
+            if where == TEST_RESPONSES_KEY:
+                done = _test_responses(catalogue, cases, marks)
+            else:
+                done = _apply(catalogue, where, rules[where], cases, is_other_file)
+            if done:
+                applied.append(done)
+                cases = cases.take(~np.isin(cases.rows, done.rows, kind="table"))
     return cases, applied
 
 
-def has_column(catalogue: Catalogue, name: str) -> bool:
-    known = catalogue.lookup(name)
-    return known is not None and bool(catalogue.positions(catalogue.spec(known).column or known))
+def _apply(catalogue: Catalogue, where: Where, text: str, cases: Cases, is_other_file: bool) -> Applied | None:
+    rule, reason = parse_rule(text, lambda name: bool(catalogue.lookup(name))), str(where[-1])
+    if is_other_file and not catalogue.has_column(rule.column):
+        return None
+    hit, unmatched = _evaluate(catalogue, rule, cases, is_other_file)
+    public = public_reason(catalogue, rule, reason), public_rule(catalogue, rule, text)
+    return Applied(rule, where, cases.rows[hit], Exclusion(reason, text, int(hit.sum()), unmatched, *public))
 
 
-def is_id(catalogue: Catalogue, name: str) -> bool:
-    id_column = catalogue.study.data.id
-    if not (id_column and has_column(catalogue, id_column) and has_column(catalogue, name)):
-        return False
-    return catalogue.position(catalogue.require(name)) == catalogue.position(catalogue.require(id_column))
+def _check_row_numbers_are_settled(catalogue: Catalogue) -> None:
+    """Such a rule may have been written to remove the row of labels, and would now remove a person."""
+    if (row := catalogue.table.reading.label_row) and catalogue.study.data.label_row is None:
+        raise refusal(
+            f"Row {row} of the file seems to hold labels, and that shifts every row number. Under data, set "
+            "label_row: true to number the rows from the first case, or label_row: false to count that row as data."
+        )
+
+
+def _test_responses(catalogue: Catalogue, cases: Cases, marks: list[Marked]) -> Applied | None:
+    setting = catalogue.study.data.test_responses
+    rows = cases.rows[np.any([marked.rows[cases.rows] for marked in marks], axis=0)] if marks else cases.rows[:0]
+    if not len(rows):
+        return None
+    if setting is None and len(rows) > len(cases) / 2:
+        raise refusal(
+            f"The column {quote(marks[0].column.name)} marks {len(rows):,} of the {len(cases):,} rows as previews, "
+            "tests or spam. Under data, set test_responses: exclude if that is right, or test_responses: keep to "
+            "analyze them."
+        )
+    text = f"As marked in {listing([marked.column.name for marked in marks])}"
+    record = Exclusion(TEST_RESPONSES, text, len(rows), (), TEST_RESPONSES, text)
+    return Applied(None, TEST_RESPONSES_KEY, rows, record)
 
 
 def _evaluate(catalogue: Catalogue, rule: Rule, cases: Cases, is_second: bool) -> tuple[np.ndarray, tuple[str, ...]]:
     """The cases that the rule removes, and those of its values that no case has."""
     if fold(rule.column) == ROW_NUMBER and not catalogue.lookup(rule.column):
+        _check_row_numbers_are_settled(catalogue)
         numbers = np.array([as_number(value) for value in rule.values], float)
         if np.isnan(numbers).any() or not len(numbers):
             raise refusal("A rule on the row number takes numbers, as in row number in [3, 17].")
@@ -85,7 +116,7 @@ def _evaluate(catalogue: Catalogue, rule: Rule, cases: Cases, is_second: bool) -
             return COMPARISONS[rule.operator](cases.rows + 1, numbers[0]), ()
         return _signed(rule, np.isin(cases.rows + 1, numbers)), ()
     name = catalogue.require(rule.column)
-    if cases.ids is not None and is_id(catalogue, name) and rule.operator not in COMPARISONS:
+    if cases.ids is not None and catalogue.is_id(name) and rule.operator not in COMPARISONS:
         return _by_id(rule, cases)
     column = ColumnValues(catalogue, name, cases)
     cells = column.recoded()

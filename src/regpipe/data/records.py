@@ -20,6 +20,14 @@ class Reading:
     file: str = ""
     rows: int = 0
     columns: int = 0
+    label_row: int | None = None  # under the names, where no survey tool explains it
+    weight: str | None = None  # the variable that an SPSS file was saved as weighted by
+    read_as: str | None = None
+
+    @property
+    def is_guarded(self) -> bool:
+        """False where an old analysis is repeated: nothing is then mended or refused that was not at the time."""
+        return self.read_as is None
 
 
 @dataclass(frozen=True)
@@ -28,6 +36,9 @@ class Exclusion:
     rule: str | None  # None for a weight of zero
     count: int
     unmatched: tuple[str, ...] = ()  # values in the rule that no row has
+    # As they may be handed on.
+    public_reason: str = field(default="", metadata={"json": "hidden"})
+    public_rule: str | None = field(default=None, metadata={"json": "hidden"})
 
 
 @dataclass
@@ -40,6 +51,9 @@ class Changes:
     out_of_range: int = 0
     merged: dict[str, list[str]] = field(default_factory=dict)
     number_style: list[str] = field(default_factory=list)
+    corrections: dict[str, str | None] = field(default_factory=dict)
+    public: set[str] = field(default_factory=set)  # the values above that are no write-ins
+    withheld_recodes: int = 0  # write-ins that a report leaves out of `recode`
 
 
 @dataclass(frozen=True)
@@ -71,6 +85,9 @@ class Measure:
     coding: str = "indicator"
     empty_levels: tuple[str, ...] = ()
     lost_reference: str | None = None
+    write_ins: tuple[str, ...] = ()  # levels that few gave, in words of their own
+    ends: tuple[str, ...] = ()  # the words of the lowest and highest score
+    guessed: tuple[str, ...] = ()  # its keys in the study file that nobody has confirmed
 
 
 @dataclass(frozen=True)
@@ -82,6 +99,8 @@ class Accounts:
     exclusions: tuple[Exclusion, ...]
     cases: int  # more than the analysed rows under frequency weights
     repeated_ids: tuple[str, ...] = ()
+    people: int | None = None  # where some have several of the analysed rows
+    clusters: int | None = None
 
 
 @dataclass(frozen=True)

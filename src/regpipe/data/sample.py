@@ -1,6 +1,7 @@
 """The cases that a model analyses: scored, and complete on everything it uses."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from regpipe.study.schema import WeightKind
 
 @dataclass(frozen=True)
 class Sample:
-    """Frequency weights are already repeated rows here, so `weights` holds the other two kinds alone."""
+    """Frequency weights are repeated rows here or, where those would be many, `weights` of an integer type."""
 
     cases: Cases
     variables: dict[str, Variable]
@@ -22,6 +23,20 @@ class Sample:
 
     def __len__(self) -> int:
         return len(self.cases)
+
+    @property
+    def counts(self) -> np.ndarray | None:
+        return self.weights if self.weight_kind == "frequency" else None
+
+    @property
+    def size(self) -> int:
+        """The cases, of which a row may count several."""
+        return len(self) if self.counts is None else int(self.counts.sum())
+
+    @cached_property
+    def people(self) -> int | None:
+        """Their number, if some have several rows. Rows that count cases are not people."""
+        return None if self.weight_kind == "frequency" else self.cases.people()
 
     @property
     def cluster_count(self) -> int:

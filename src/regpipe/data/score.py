@@ -9,12 +9,15 @@ from regpipe.data.records import Accounts, Item, Measure, ScaleKey
 from regpipe.data.sample import Sample
 from regpipe.data.variables import Answers, Categorical, Numeric
 
+# Up to this many cases, frequency weights become repeated rows, so that even the random draws are theirs.
+MOST_REPEATED = 20_000
+
 
 @dataclass(frozen=True)
 class Scored:
     eligible: Sample  # every row that no rule excludes, gaps and all
     gaps: dict[str, np.ndarray]  # the eligible rows that lack each variable
-    analysed: np.ndarray  # positions among the eligible rows, repeated under frequency weights
+    analysed: np.ndarray  # positions among the eligible rows, perhaps repeated under frequency weights
     sample: Sample
     accounts: Accounts
     measures: dict[str, Measure]
@@ -61,8 +64,10 @@ def score(cleaned: Cleaned) -> Scored:
         cleaned.order,
     )
     if cleaned.weight_kind == "frequency" and cleaned.weights is not None:
-        analysed = np.repeat(complete, cleaned.weights[complete].astype(int))
-        sample = replace(eligible, weights=None).take(analysed)
+        counts = np.nan_to_num(cleaned.weights).astype(np.int64)
+        is_counted = (cleaned.counted_cases or 0) > MOST_REPEATED and cleaned.reading.is_guarded
+        analysed = complete if is_counted else np.repeat(complete, counts[complete])
+        sample = replace(eligible, weights=counts if is_counted else None).take(analysed)
     else:  # clusters are always renumbered
         sample = eligible if len(complete) == len(eligible) and not recipe.cluster else eligible.take(analysed)
     sample = sample.without_empty_levels()
@@ -72,8 +77,10 @@ def score(cleaned: Cleaned) -> Scored:
         incomplete=len(eligible) - len(complete),
         analysed=len(complete),
         exclusions=tuple(cleaned.exclusions),
-        cases=len(sample),
+        cases=sample.size,
         repeated_ids=tuple(sorted(cleaned.cases.repeated)[:20]),
+        people=sample.people,
+        clusters=sample.cluster_count or None,
     )
     measures = dict(cleaned.measures)
     for name, before in variables.items():

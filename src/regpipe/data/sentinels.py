@@ -57,12 +57,14 @@ def _labelled(cells: Cells) -> list[float]:
 
 
 def _small_negatives(values: np.ndarray) -> list[float]:
-    """-1 to -6 are also real scores, so they count only below values that keep well clear of zero."""
+    """-1 to -6 are also real scores, so they count only below values that start at zero or above."""
     small = values[np.isin(values, _ALSO_SCORES)]
     rest = values[~np.isin(values, [*_CODES, *_ALSO_SCORES])]
-    if not len(small) or len(rest) < 3 or rest[0] <= 0 or -small[0] == rest[-1]:
+    if not len(small) or len(rest) < 3 or rest[0] < 0 or -small[0] == rest[-1]:
         return []
     is_whole = not (rest % 1).any()
+    if rest[0] == 0 and is_whole:  # change scores run through zero too, but reach about as far below it as above
+        return small.tolist() if rest[-1] >= 4 * len(small) and (len(small) < 3 or rest[-1] > 30) else []
     stands_apart = rest[0] - small[-1] >= 2 * np.diff(rest).max() and (is_whole or len(rest) > 20)
     return small.tolist() if stands_apart or (is_whole and small[0] == -1) else []
 

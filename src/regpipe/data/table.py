@@ -23,6 +23,10 @@ class Metadata:
     missing_ranges: Sequence[tuple[float, float]] = ()
     decimal: str | None = None
     aliases: Sequence[str] = ()
+    fault: str | None = None  # why its cells could not be read
+    # An archive's columns are clean already, and keep only this of the words that they had.
+    is_clean: bool = False
+    ends: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,11 @@ class RawTable:
     columns: list[RawColumn]
     rows: int
     reading: Reading
+    empty: Sequence[int] = ()  # rows that keep their numbers, but are nobody
+
+    @property
+    def case_rows(self) -> np.ndarray:
+        return np.delete(np.arange(self.rows), np.array(self.empty, int))
 
 
 def cell_text(cell: Any) -> str:

@@ -1,105 +1,102 @@
-"""A row of totals or averages under the data, which would otherwise count as a person."""
+"""A row of totals or averages among the data, which would otherwise count as a person."""
 
-import re
-from collections.abc import Callable
+from collections.abc import Collection
 
 import numpy as np
+import pyarrow.compute as pc
 
 from regpipe.data import arrays
 from regpipe.data.cases import Cases
 from regpipe.data.cells import identifiers
-from regpipe.data.table import RawTable
+from regpipe.data.summary_rows import EDGE, FEWEST, find_summary
+from regpipe.data.table import RawColumn, RawTable
 from regpipe.data.variables import Answers, Categorical, Numeric, Variable
 from regpipe.errors import StudyError, refusal
 from regpipe.names import quote
 
-_LAST_ROWS = 8
-_FEWEST_ABOVE = 5
-_LABEL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|mean|average|median|sd|count):?", re.IGNORECASE)
-_SUMMARIES: dict[str, Callable[[np.ndarray], float]] = {
-    "sum": np.nansum,
-    "mean": np.nanmean,
-    "standard deviation": lambda values: float(np.nanstd(values, ddof=1)),
-}
-_CHANCE = 1e-5  # that a real case matches a summary as closely
+_LABEL = r"^\s*(grand |sub-?)?(totals?|sum|summe|gesamt|mean|average|median|sd|count):?\s*$"
+_OF = {"above": "the rows above", "below": "the rows below", "other": "the other rows"}
+_MOST_SUBTOTALS = 100
 
 
-def refuse_labelled_totals(table: RawTable, cases: Cases, second_file: str | None) -> None:
-    for row in cases.rows[1:][-_LAST_ROWS:].tolist():
-        first = next((column for column in table.columns if column.take(np.array([row])).filled[0]), None)
-        if first is not None and first.texts is not None:
-            word = (first.texts[row].as_py() or "").strip()
-            if _LABEL.fullmatch(word) and word not in first.texts[:row].unique().to_pylist():
-                raise _refusal(row + 1, f"it starts with {quote(word)}", second_file)
+def refuse_labelled_totals(table: RawTable, cases: Cases, real_rows: Collection[int], second_file: str | None) -> None:
+    for position, column in enumerate(table.columns[:3]):
+        for row in _labelled_rows(column, cases):
+            is_first_cell = not any(before.take(np.array([row])).filled[0] for before in table.columns[:position])
+            if is_first_cell and row + 1 not in real_rows and column.texts is not None:
+                raise _refusal([row + 1], f"it starts with {quote(column.texts[row].as_py())}", second_file)
+
+
+def _labelled_rows(column: RawColumn, cases: Cases) -> list[int]:
+    """Among answers, Average or SD may be one. There it counts only once, in one of the last rows."""
+    if column.texts is None:
+        return []
+    codes, texts = arrays.entries(column.texts)
+    is_label = np.append(arrays.to_mask(pc.match_substring_regex(texts, _LABEL, ignore_case=True)), False)
+    if not is_label.any():
+        return []
+    rows = cases.rows[is_label[codes[cases.rows]]].tolist()
+    words = arrays.to_mask(pc.match_substring_regex(texts, r"^\D+$")) & ~is_label[:-1]
+    if not words.any() or len(texts) > len(cases) / 2:  # numbers or IDs, of which SD could still be someone's initials
+        return [row for row in rows if not words.any() or texts[codes[row]].as_py().strip().upper() != "SD"]
+    return [row for row in rows if row in cases.rows[1:][-EDGE:] and codes[row] not in codes[:row]]
 
 
 def refuse_unlabelled_totals(
-    table: RawTable, variables: list[Variable | Answers], cases: Cases, second_file: str | None
+    table: RawTable,
+    variables: list[Variable | Answers],
+    cases: Cases,
+    real_rows: Collection[int],
+    second_file: str | None,
 ) -> None:
     columns = [variable for variable in variables if not isinstance(variable, Categorical)]
-    if len(columns) > 1 and len(cases) > _FEWEST_ABOVE and all(_ends_in_its_total(own.values) for own in columns):
-        raise _refusal(cases.row(-1), "it is the sum of the rows above", second_file)
-    last = np.arange(max(_FEWEST_ABOVE, len(cases) - _LAST_ROWS), len(cases))
-    ends = np.array([column.take(last).values for column in columns]).reshape(len(columns), len(last))
-    first_rows = [column.take(np.arange(min(len(cases), 1000))).values for column in columns]
-    for case, cells in zip(last.tolist(), ends.T, strict=True):
-        given = np.flatnonzero(~np.isnan(cells)).tolist()
-        if len(given) < 2:
-            continue
-        own, samples = [columns[i] for i in given], [first_rows[i][:case] for i in given]
-        if summary := _summary_matched(own, samples, cells[given], case):
-            raise _refusal(cases.row(case), f"it is the {summary} of the rows above", second_file)
-        if _stands_apart(table, int(cases.rows[case])):
-            raise _refusal(cases.row(case), "it follows an empty row, and lacks the ID of those above", second_file)
-        if sum(_is_first_fraction(*column, case) for column in zip(own, samples, cells[given], strict=True)) > 2:
-            raise _refusal(cases.row(case), "it has fractions where the rows above have whole numbers", second_file)
+    if len(columns) < 2 or len(cases) <= FEWEST:
+        return
+    values = [column.values for column in columns]
+    is_real = np.isin(cases.rows + 1, list(real_rows))
+    if found := find_summary(values, is_real):
+        places = [found.case]
+        while found.of == "above" and len(places) < _MOST_SUBTOTALS and (start := places[-1] + 1) < len(cases) - FEWEST:
+            if (following := find_summary([column[start:] for column in values], is_real[start:])) is None:
+                break
+            places.append(start + following.case)
+        raise _refusal(list(map(cases.row, places)), f"it is the {found.kind} of {_OF[found.of]}", second_file)
+    for case in range(max(FEWEST, len(cases) - EDGE), len(cases)):
+        if not is_real[case] and (sign := _unlike_the_rows_above(table, columns, cases, case)):
+            raise _refusal([cases.row(case)], sign, second_file)
 
 
-def _ends_in_its_total(values: np.ndarray) -> bool:
-    """Also where the total is rounded to hundreds, or is no larger than an answer, as with change scores."""
-    return bool(values[-1] != 0 and np.isclose(values[-1], np.nansum(values[:-1]), rtol=1e-4, atol=0))
-
-
-def _summary_matched(
-    columns: list[Numeric | Answers], samples: list[np.ndarray], cells: np.ndarray, case: int
-) -> str | None:
-    """To the decimals that the cells show. The first rows spare most cases a pass over a whole column."""
-    margins = np.array([0.51 * 10.0 ** -len(np.format_float_positional(v, 8).partition(".")[2]) for v in cells])
-    spans = np.array([np.nan_to_num(np.fmax.reduce(own) - np.fmin.reduce(own)) for own in samples])
-    repeats_answers = all(cell in own for cell, own in zip(cells, samples, strict=True))
-    if repeats_answers or not spans.all() or any((~np.isnan(own)).sum() < 2 for own in samples):
+def _unlike_the_rows_above(table: RawTable, columns: list[Numeric | Answers], cases: Cases, case: int) -> str | None:
+    cells = [float(column.take(np.array([case])).values[0]) for column in columns]
+    if np.count_nonzero(~np.isnan(cells)) < 2:
         return None
-    is_telling = np.prod(np.minimum(1, 4 * margins / spans)) < _CHANCE
-    is_past_all = all(abs(cell) > 2 * np.nanmax(np.abs(own)) for cell, own in zip(cells, samples, strict=True))
-    for name, summary in _SUMMARIES.items():
-        matches = (
-            abs(summary(column.values[:case]) - cell) <= margin
-            for column, cell, margin in zip(columns, cells, margins, strict=True)
-        )
-        if (is_telling or (name == "sum" and is_past_all)) and all(matches):
-            return name
-    return None
+    if _stands_apart(table, int(cases.rows[case])):
+        return "it follows an empty row, and lacks the ID of those above"
+    fractions = sum(_is_first_fraction(column, cell, case) for column, cell in zip(columns, cells, strict=True))
+    return "it has fractions where the rows above have whole numbers" if fractions > 2 else None
 
 
 def _stands_apart(table: RawTable, row: int) -> bool:
-    before = np.arange(max(0, row - _LAST_ROWS), row + 1)
+    before = np.arange(max(0, row - EDGE), row + 1)
     if table.columns[0].take(before).filled[-1]:
         return False
     empty = before[~np.any([column.take(before).filled for column in table.columns], axis=0)]
     return bool(len(empty) and len(arrays.encode(identifiers(table.columns[0])[: empty[0]])[1]) == empty[0] > 0)
 
 
-def _is_first_fraction(column: Numeric | Answers, sample: np.ndarray, cell: float, case: int) -> bool:
-    return bool(cell % 1 and case >= 20 and not (sample % 1 > 0).any() and not (column.values[:case] % 1 > 0).any())
+def _is_first_fraction(column: Numeric | Answers, cell: float, case: int) -> bool:
+    if case < 20 or not cell % 1 > 0 or (column.take(np.arange(20)).values % 1 > 0).any():
+        return False
+    return not (column.values[:case] % 1 > 0).any()
 
 
-def _refusal(row: int, sign: str, second_file: str | None) -> StudyError:
+def _refusal(rows: list[int], sign: str, second_file: str | None) -> StudyError:
     if second_file:
-        fix = f"add this line to the model: skip_rows: {{{second_file}: {row}}}"
+        fix = f"add this line to the model: skip_rows: {{{second_file}: {rows}}}"
     else:
-        fix = f"add this line under exclude: Totals: row number == {row}"
+        fix = f"add this line under exclude: Totals: row number in {rows}"
     return refusal(
-        f"Data row {row} looks like a row of totals or averages, not a case: {sign}. If it is a case, move it further "
-        f"up. Otherwise delete it and any like it below, or {fix}",
+        f"Data row {rows[0]} looks like a row of totals or averages, not a case: {sign}. If it is a case, add "
+        f"real_rows: [{rows[0]}] under data. Otherwise delete it and any like it, or {fix}",
         *("data", "path"),
     )

@@ -7,11 +7,15 @@ import numpy as np
 from regpipe.data.cases import Cases
 from regpipe.data.catalogue import Catalogue
 from regpipe.data.cells import Cells, read_cells
+from regpipe.data.disclosure import public_values
+from regpipe.data.label_order import are_out_of_order, given_labels
+from regpipe.data.ladders import ordered_scores
 from regpipe.data.records import Changes, Item
 from regpipe.data.sentinels import suspected_codes
+from regpipe.data.survey_tools import PLACEHOLDERS
 from regpipe.data.variables import Answers, Numeric
 from regpipe.errors import StudyError, refusal
-from regpipe.names import listing, near_match, number_text, quote
+from regpipe.names import as_number, listing, matches, near_match, number_text, quote
 
 
 class ColumnValues:
@@ -24,14 +28,16 @@ class ColumnValues:
         self._data = catalogue.study.data
         scale = catalogue.study.scales[item.owner] if item else None
         self.recode = self.spec.recode or (scale.recode if scale else None)
-        column = catalogue.column(name)
-        self.cells = read_cells(
-            column, catalogue.table.reading, None if len(cases) == catalogue.table.rows else cases.rows
-        )
+        column, reading = catalogue.column(name), catalogue.table.reading
+        self.is_guarded = reading.is_guarded and not column.metadata.is_clean
+        self._ends = tuple(column.metadata.ends)
+        rows = None if len(cases) == catalogue.table.rows else cases.rows
+        self.as_read = self.cells = read_cells(column, reading, rows, is_numeric=self.spec.type == "numeric")
         self.changes.number_style = list(self.cells.style)
         declared = [*column.metadata.missing_values, *self._data.missing_codes, *self.spec.missing_codes]
         missing = {code: self.cells.find(code) for code in declared + (scale.missing_codes if scale else [])}
         self.unused_codes = [code for code, found in missing.items() if not found.any()]
+        missing |= self._placeholders()
         for low, high in column.metadata.missing_ranges:
             inside = np.flatnonzero((self.cells.numbers >= low) & (self.cells.numbers <= high))
             missing |= {self.cells.text(entry): self.cells.mask([entry]) for entry in inside.tolist()}
@@ -39,8 +45,25 @@ class ColumnValues:
         self.cells = self.cells.substitute((found, None) for found in missing.values())
         corrections = self.cells.match(self.spec.replace)
         self.changes.replaced = sum(map(self.count, corrections.values()))
+        self.changes.corrections = dict(self.spec.replace)
         self.cells = self.cells.substitute((found, self.spec.replace[old]) for old, found in corrections.items())
         self._blank_gap_marks()
+        self.changes.public = public_values(self.as_read, [*self.changes.missing_codes, *self.spec.replace])
+        self.changes.public |= set(self.spec.replace if "replace" in self.spec.guessed else ())  # a rating's own words
+
+    def _placeholders(self) -> dict[str, np.ndarray]:
+        """A survey tool's own words for no answer, unless the study gives them a meaning."""
+        listed = [*self.spec.replace, *(self.recode or ()), *(self.spec.levels or ())]
+        words = PLACEHOLDERS if self.is_guarded and self.cells.words else ()
+        return {word: self.cells.find(word) for word in words if not matches(word, listed)}
+
+    def ends(self) -> tuple[str, ...]:
+        """The words of the lowest and highest score, as far as the study file or the labels give them."""
+        scores = self.changes.recode or self.changes.corrections
+        worded = {word: as_number(score or "") for word, score in scores.items() if word in self.changes.public}
+        by_score = {score: word for word, score in worded.items() if score is not None and as_number(word) is None}
+        by_score = by_score or given_labels(self.cells)
+        return self._ends or ((by_score[min(by_score)], by_score[max(by_score)]) if len(by_score) > 1 else ())
 
     def count(self, entries: np.ndarray) -> int:
         return int(self.cells.counts[entries].sum())
@@ -73,11 +96,11 @@ class ColumnValues:
         cells = self.cells.substitute((found, self.recode[old]) for old, found in self.cells.match(self.recode).items())
         return replace(cells, labels={})
 
-    def apply_recode(self) -> None:
+    def apply_recode(self, *, strict: bool = True) -> None:
         if not self.recode:
             return
         unlisted = ~self.cells.blank & ~np.any(list(self.cells.match(self.recode).values()), axis=0)
-        if unlisted.any():
+        if strict and unlisted.any():
             hint = near_match(self.cells.text(int(unlisted.argmax())), self.recode)
             raise self.refuse(
                 f"The recode of {quote(self.name)} does not list {self.examples(unlisted)}.{hint} "
@@ -85,12 +108,14 @@ class ColumnValues:
                 "recode",
             )
         self.changes.recode = dict(self.recode)
+        is_rating = ordered_scores(self.recode) is not None
+        self.changes.public |= set(self.recode) if is_rating else public_values(self.cells, self.recode)
         self.cells = self.recoded()
 
-    def apply_range(self) -> None:
+    def apply_range(self, *, strict: bool = True) -> None:
         for bounds in filter(None, [self.spec.range, self.item.range if self.item else None]):
             outside = (self.cells.numbers < bounds[0]) | (self.cells.numbers > bounds[1])
-            if outside.any() and self._data.out_of_range == "refuse":
+            if strict and outside.any() and self._data.out_of_range == "refuse":
                 raise self.refuse(
                     f"{quote(self.name)} must lie between {number_text(bounds[0])} and {number_text(bounds[1])}, but "
                     f"has {self.examples(outside)}. Correct the data, add the value to missing_codes, or set "
@@ -102,7 +127,7 @@ class ColumnValues:
                 self.cells = self.cells.substitute([(outside, None)])
 
     def undeclared_codes(self, *, is_quantity: bool) -> list[float]:
-        is_declared = self.spec.range or self.item or self.recode
+        is_declared = self.spec.range or self.item or self.recode or not self.is_guarded
         return [] if is_declared else suspected_codes(self.cells, is_quantity=is_quantity)
 
     def refuse_codes(self, codes: list[float], if_real: str = "give the variable a range that covers it") -> None:
@@ -123,6 +148,12 @@ class ColumnValues:
             return
         if (words & ~self.cells.gap_marks()).any():
             words &= ~self.cells.gap_marks()
+        if self.cells.has_ticks and (ticked := words & self.cells.mask(self._with_commas())).any():
+            raise refusal(
+                f"{quote(self.name)} has {self.examples(ticked)}, which seem to be several ticked boxes. Give it "
+                "type: categorical to make each combination a category, or list them under recode or missing_codes. "
+                "If they are numbers with decimal commas, give it type: numeric."
+            )
         numbers = ~np.isnan(self.cells.numbers)
         if 0 < self.count(numbers) < self.count(words) / 2 and len(np.unique(self.cells.numbers[numbers])) < 4:
             raise refusal(
@@ -138,8 +169,26 @@ class ColumnValues:
             )
         raise refusal(f"{quote(self.name)} should hold numbers, but has {self.examples(words)}. {fix}")
 
+    def _with_commas(self) -> list[int]:
+        return [entry for entry, word in self.cells.words.items() if "," in word]
+
+    def _refuse_disordered_codes(self) -> None:
+        labels = given_labels(self.cells) if self.is_guarded else {}
+        if not are_out_of_order(labels):
+            return
+        named = [f"{number_text(code)} = {label}" for code, label in labels.items()]
+        scores = ordered_scores(labels.values()) or {}
+        example = ", ".join(f"{quote(label)}: {'null' if score is None else score}" for label, score in scores.items())
+        raise self.refuse(
+            f"The codes of {quote(self.name)} do not follow the order of their labels ({listing(named, 12)}), so they "
+            "cannot be used as scores. Give each answer its score with recode"
+            + (f", as in recode: {{{example}}}" if example else ", or null if it is no answer."),
+            "recode",
+        )
+
     def as_answers(self) -> Answers:
         self.require_numbers()
+        self._refuse_disordered_codes()
         self.apply_range()
         self.refuse_codes(self.undeclared_codes(is_quantity=True))
         return Answers(self.cells.codes, self.cells.numbers)

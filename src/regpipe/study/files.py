@@ -1,12 +1,17 @@
-"""The data files that a study names."""
+"""A study's files: the data that it names, and the study file itself."""
 
 import hashlib
+import sys
 import unicodedata
 from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
 
 from regpipe import limits
 from regpipe.errors import Where, refusal
 from regpipe.names import near_match, quote
+from regpipe.resources import STUDY_FILE
 from regpipe.study.schema import Analysis
 
 
@@ -25,15 +30,28 @@ def data_paths(study: Analysis) -> list[str]:
     return list(dict.fromkeys([study.data.path, *others]))
 
 
+def write_study_file(folder: Path, keys: dict[str, Any]) -> None:
+    yaml = YAML(typ="safe", pure=True)
+    yaml.width = sys.maxsize  # a key that is wrapped in the middle cannot be read back
+    yaml.allow_unicode, yaml.default_flow_style = True, None
+    yaml.representer.sort_base_mapping_type_on_output = False
+    with (folder / STUDY_FILE).open("wb") as file:
+        yaml.dump({"format": 1} | keys, file)
+
+
 def checksum(file: Path) -> str:
     with file.open("rb") as opened:
         return hashlib.file_digest(opened, "sha256").hexdigest()
 
 
+def spellings(folder: Path, path: str) -> list[Path]:
+    """A study file typed on Windows has backslashes, and macOS may store accents as separate characters."""
+    forms = [path, *(unicodedata.normalize(form, path.replace("\\", "/")) for form in ("NFC", "NFD"))]
+    return [folder / Path(form).expanduser() for form in forms]
+
+
 def data_file(folder: Path, path: str) -> Path:
-    # A study file typed on Windows has backslashes, and macOS may store accents as separate characters.
-    spellings = [path, *(unicodedata.normalize(form, path.replace("\\", "/")) for form in ("NFC", "NFD"))]
-    candidates = [folder / Path(spelling).expanduser() for spelling in spellings]
+    candidates = spellings(folder, path)
     file = next((candidate for candidate in candidates if candidate.is_file()), None)
     if file is None:
         beside = candidates[1].parent

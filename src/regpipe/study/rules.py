@@ -7,11 +7,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from regpipe.errors import refusal
-from regpipe.names import quote, tidy
+from regpipe.names import fold, quote, tidy
 
 ROW_NUMBER = "row number"
 COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _OPERATOR = re.compile(r"==|!=|<=|>=|<|>|\snot in\b|\sin\b|\sis missing$", re.IGNORECASE)
+_CONDITION = re.compile(r"==|!=|<=|>=|<|>|=|\snot in\b|\sin(?= ?\[)|\sis missing\b", re.IGNORECASE)
+_JOINER = re.compile(r"\s(?:and|or)\s|&&?|\|\|?", re.IGNORECASE)
 _GRAMMAR = (
     "A rule is a column, then == != < <= > or >= and a value, in or not in and a list in brackets, or is missing."
 )
@@ -27,6 +29,7 @@ class Rule:
 def parse_rule(text: str, is_column: Callable[[str], bool]) -> Rule:
     """Splits at the first operator that follows a column, as a column's name may itself hold "in" or "<"."""
     text = tidy(text)
+    _refuse_joined(text, lambda name: fold(name) == ROW_NUMBER or is_column(name))
     rules = [
         Rule(_unquote(text[: found.start()]), operator, values)
         for found in _OPERATOR.finditer(text)
@@ -34,10 +37,35 @@ def parse_rule(text: str, is_column: Callable[[str], bool]) -> Rule:
     ]
     if not rules:
         raise refusal(f"The rule {quote(text)} cannot be read. {_GRAMMAR}")
-    rule = next((rule for rule in rules if is_column(rule.column)), rules[0])
-    if len(rule.values) == 1 and re.search(r"(\s(and|or)\s|[&|]).*(==|!=|<|>)", rule.values[0], re.IGNORECASE):
+    return next((rule for rule in rules if is_column(rule.column)), rules[0])
+
+
+def _refuse_joined(text: str, is_column: Callable[[str], bool]) -> None:
+    """A joining word may also be part of a name or an answer, as in Yorkshire and Humber."""
+    first = next((found for found in _CONDITION.finditer(text) if is_column(_name_before(found))), None)
+    if first is None or re.fullmatch(r""" *("[^"]*"|'[^']*')""", text[first.end() :]):
+        return
+    joiners = {
+        joiner[0].strip().lower()
+        for joiner in _JOINER.finditer(text, first.end())
+        if _starts_a_condition(text[joiner.end() :], is_column)
+    }
+    if joiners and joiners <= {"or", "|", "||"}:
         raise refusal(f"The rule {quote(text)} joins two conditions. Give each a rule and a reason of its own.")
-    return rule
+    if joiners:
+        raise refusal(
+            f"The rule {quote(text)} joins two conditions, and a rule takes one. Do not split it: separate rules would "
+            "exclude every row that meets either. Add a column to the data that marks the rows that meet both, or list "
+            "their IDs or row numbers, as in row number in [3, 17]."
+        )
+
+
+def _starts_a_condition(text: str, is_column: Callable[[str], bool]) -> bool:
+    return any(found[0].strip()[0] in "=!<>" or is_column(_name_before(found)) for found in _CONDITION.finditer(text))
+
+
+def _name_before(sign: re.Match[str]) -> str:
+    return _unquote(sign.string[: sign.start()].lstrip("( "))
 
 
 def _values(operator: str, text: str) -> tuple[str, ...] | None:

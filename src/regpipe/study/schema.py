@@ -39,8 +39,10 @@ Levels = Annotated[dict[Text, Text], BeforeValidator(_as_levels), WithJsonSchema
 Method = Annotated[Literal["backward", "forward", "stepwise", "subsets"], AnyCase]
 Format = Annotated[Literal["pdf", "html", "docx"], AnyCase]
 StandardErrors = Literal["classical", "hc1", "hc3", "cluster"]
+Identify = Literal["files", "reports", "none"]
 WeightKind = Literal["precision", "frequency", "sampling"]
 SecondFile = Literal["predict", "validation"]  # the keys that can name one
+_GUESSED: Any = Field(default=[], description="Keys that nobody has confirmed. The report says what they assume.")
 
 
 class Section(BaseModel):
@@ -55,7 +57,11 @@ class FileOptions(Section):
     decimal: Literal[".", ","] | None = Field(default=None, description="The decimal mark.")
     encoding: str | None = Field(default=None, description="The text encoding, such as windows-1251.")
     header_row: int | None = Field(default=None, ge=1, description="The row that holds the column names, from 1.")
+    label_row: bool | None = Field(default=None, description="Whether the row under the names holds labels.")
     codebook: str | None = Field(default=None, description="A file of labels and missing codes, as archives hold.")
+    read_as: Literal["0.1.0"] | None = Field(
+        default=None, description="Reads the file as that release did, faults and all, to repeat an old analysis."
+    )
 
 
 class DataSpec(FileOptions):
@@ -64,6 +70,15 @@ class DataSpec(FileOptions):
     missing_codes: Texts = Field(default=[], description="Values that mean no answer, in every column but the id.")
     out_of_range: Annotated[Literal["refuse", "missing"], AnyCase] = Field(
         default="refuse", description="What becomes of a value outside its declared range."
+    )
+    test_responses: Annotated[Literal["exclude", "keep"] | None, AnyCase] = Field(
+        default=None, description="What becomes of a survey tool's previews, tests and spam. Default: exclude."
+    )
+    file_weight: Annotated[Literal["ignore"] | None, AnyCase] = Field(
+        default=None, description="Lets a model go without the weight that an SPSS file was saved with."
+    )
+    real_rows: Annotated[list[int], OneOrMore] = Field(
+        default=[], description="Data rows that are cases, although they look like totals."
     )
 
 
@@ -78,6 +93,7 @@ class VariableSpec(Section):
     levels: Levels | None = Field(default=None, description="The categories in order, or code: label.")
     reference: Text | None = Field(default=None, description="The level that the others are compared with.")
     coding: Annotated[Literal["indicator", "effects"], AnyCase] = "indicator"
+    guessed: Annotated[list[Literal["type", "missing_codes", "replace", "recode"]], OneOrMore] = _GUESSED
 
     @property
     def implies_categories(self) -> bool:
@@ -101,6 +117,7 @@ class ScaleSpec(Section):
     min_items: int | None = Field(default=None, ge=1, description="The answers needed for a score. Default: all.")
     missing_codes: Texts = []
     recode: Mapping | None = Field(default=None, description="A number for every answer in words.")
+    guessed: Annotated[list[Literal["items", "range", "reverse", "recode"]], OneOrMore] = _GUESSED
 
     @model_validator(mode="after")
     def _items_or_scales(self) -> Self:
@@ -178,7 +195,7 @@ class ModelSpec(Section):
     selection: SelectionSpec | None = None
     cluster: Text | None = None
     order: Text | None = Field(default=None, description="The sequence of the cases, for serial dependence.")
-    standard_errors: Annotated[StandardErrors | None, AnyCase] = None
+    standard_errors: Annotated[Literal[StandardErrors, "cr1"] | None, AnyCase] = None
     weights: WeightsSpec | None = None
     bootstrap: int | None = Field(default=None, ge=100, le=limits.RESAMPLES, description="The number of resamples.")
     validation: ValidationSpec | None = None
@@ -188,6 +205,7 @@ class ModelSpec(Section):
     skip_rows: dict[SecondFile, Annotated[list[int], OneOrMore]] = Field(
         default={}, description="Data rows to leave out of a second file, by the key that names the file."
     )
+    guessed: Annotated[list[Literal["cluster"]], OneOrMore] = _GUESSED
 
     @property
     def all_outcomes(self) -> list[str]:
@@ -200,8 +218,12 @@ class ModelSpec(Section):
     @property
     def errors(self) -> StandardErrors:
         if self.standard_errors:
-            return self.standard_errors
+            return "cluster" if self.standard_errors == "cr1" else self.standard_errors
         return "cluster" if self.cluster else "hc1" if self.weight_kind == "sampling" else "classical"
+
+    @property
+    def corrects_few_clusters(self) -> bool:
+        return self.standard_errors != "cr1"
 
     @property
     def other_files(self) -> dict[SecondFile, str]:
@@ -218,7 +240,7 @@ class ModelSpec(Section):
         if bool(self.predictors) == bool(self.blocks) or not all(self.blocks.values()):
             raise ValueError("give either predictors, or blocks with at least one predictor each")
         if self.errors == "cluster" and not self.cluster:
-            raise ValueError("standard_errors: cluster needs cluster, the column that names the groups")
+            raise ValueError(f"standard_errors: {self.standard_errors} needs cluster, the column that names the groups")
         if self.weight_kind == "sampling" and self.errors == "classical":
             raise ValueError("classical standard errors are wrong under sampling weights; remove standard_errors")
         if self.weight_kind == "sampling" and self.selection and self.selection.criterion != "p":
@@ -241,6 +263,9 @@ class Analysis(Section):
 
     alpha: float = Field(default=0.05, gt=0, lt=0.5, description="Drives every test, interval and sentence.")
     seed: int = Field(default=1, ge=0)
+    identify: Annotated[Identify, AnyCase] = Field(
+        default="files", description="Where IDs appear. With reports, so do rules as typed, write-ins and first rows."
+    )
     data: DataSpec
     exclude: dict[Text, str] = Field(default={}, description="reason: rule. Applied in order.")
     variables: dict[Text, VariableSpec] = {}
@@ -265,8 +290,20 @@ class Study(Analysis):
     archive: ArchiveSpec = ArchiveSpec.model_construct()
 
 
+def _as_typed(schema: dict[str, Any]) -> dict[str, Any]:
+    """The loader also takes a key with nothing after it, and one value in place of a list."""
+    if isinstance(entries := schema.get("additionalProperties"), dict) and "$ref" in entries:
+        schema = schema | {"additionalProperties": {"anyOf": [entries, {"type": "null"}]}}
+    about = {key: value for key, value in schema.items() if key in ("title", "description", "default")}
+    forms = schema.get("anyOf") or [{key: value for key, value in schema.items() if key not in about}]
+    single = [form["items"] for form in forms if form.get("items", {}).keys() & {"enum", "const"}]
+    return about | {"anyOf": [*(form for form in forms if form != {"type": "null"}), *single, {"type": "null"}]}
+
+
 def json_schema() -> str:
-    return (
-        json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema"} | Study.model_json_schema(), indent=1)
-        + "\n"
-    )
+    schema = Study.model_json_schema()
+    for section in (schema, *schema["$defs"].values()):
+        for key, value in section["properties"].items():
+            if key == "models" or key not in section.get("required", ()):
+                section["properties"][key] = _as_typed(value)
+    return json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema"} | schema, indent=1) + "\n"

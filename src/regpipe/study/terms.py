@@ -79,13 +79,26 @@ class Formula:
         """The parts of products and powers."""
         return tuple(dict.fromkeys(part for term in self.terms if len(term.parts) > 1 for part in term.parts))
 
+    def is_conditional(self, term: Term) -> bool:
+        """Whether it lies within a product or power, so that its test holds at one point only."""
+        return any(term.is_within(other) for other in self.terms)
+
+    def lacking(self, term: Term) -> list[Term]:
+        """The lower-order terms without which a product tests no moderation, and a power no curvature."""
+        present = set(self.terms)
+        absent = [lower for lower in term.lower_order_terms() if lower not in present]
+        return sorted(absent, key=lambda lower: (len(lower.parts), term.parts.index(lower.parts[0])))
+
+    def incomplete_powers(self, variable: str) -> list[Term]:
+        powers = [term for term in self.terms if any(p.variable == variable and n > 1 for p, n in term.powers.items())]
+        return [term for term in powers if self.lacking(term)]
+
     def parts_to_center(self) -> tuple[Part, ...]:
         """By default, the parts of products and powers, wherever centring leaves the fit itself unchanged."""
         if self.centered is not None:
             return self.centered
-        terms = set(self.terms)
         higher = [term for term in self.terms if len(term.parts) > 1]
-        unsafe = {part for term in higher if not terms.issuperset(term.lower_order_terms()) for part in term.parts}
+        unsafe = {part for term in higher if self.lacking(term) for part in term.parts}
         safe = (part for term in higher for part in term.parts if part not in unsafe)
         return tuple(dict.fromkeys(safe)) if self.intercept else ()
 

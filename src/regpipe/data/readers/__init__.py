@@ -5,6 +5,8 @@ from importlib import import_module
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from regpipe import limits
 from regpipe.data import arrays
@@ -13,6 +15,7 @@ from regpipe.data.numbers import decimals_seen
 from regpipe.data.readers.codebook import with_codebook
 from regpipe.data.readers.size import check_size
 from regpipe.data.table import RawColumn, RawTable
+from regpipe.data.tick_lists import are_ticks
 from regpipe.errors import refusal
 from regpipe.names import quote
 from regpipe.study.files import data_file
@@ -42,7 +45,7 @@ def read_table(folder: Path, path: str, options: FileOptions) -> RawTable:
     if codebook and codebook.suffix.lower() != ".sas7bcat":
         table = with_codebook(table, file.name, codebook)
     if reader in ("delimited", "workbook"):
-        table = _without_empty_rows(table)
+        table = _without_empty_rows(table, options)
     return finish(table, file.name, options)
 
 
@@ -52,23 +55,34 @@ def finish(table: RawTable, name: str, options: FileOptions) -> RawTable:
     if not table.rows:
         raise refusal(f"{quote(name)} has column names but no data rows. Export it again with the responses.")
     texts = [column.texts for column in table.columns if column.texts is not None]
-    seen = decimals_seen([arrays.unpacked(cells[: max(200, _SAMPLED_CELLS // len(texts))]) for cells in texts])
-    reading = replace(table.reading, file=name, rows=table.rows, columns=len(table.columns))
-    return replace(table, reading=replace(reading, decimal=options.decimal, decimals_seen=seen))
+    samples = [arrays.unpacked(cells[: max(200, _SAMPLED_CELLS // len(texts))]) for cells in texts]
+    if not options.read_as:
+        samples = [cells for cells in samples if not _holds_ticks(cells, table.reading.delimiter)]
+    reading = replace(table.reading, file=name, rows=table.rows - len(table.empty), columns=len(table.columns))
+    reading = replace(reading, decimal=options.decimal, decimals_seen=decimals_seen(samples), read_as=options.read_as)
+    return replace(table, reading=reading)
 
 
-def _without_empty_rows(table: RawTable) -> RawTable:
-    """Empty rows at the end are not data. One further up is someone who answered nothing, unless rows have IDs."""
+def _holds_ticks(cells: pa.Array, delimiter: str | None) -> bool:
+    if not arrays.to_mask(pc.match_substring(cells, ",")).any():
+        return False
+    return are_ticks(filter(None, cells.unique()[:1000].to_pylist()), decimal_commas_expected=delimiter == ";")
+
+
+def _without_empty_rows(table: RawTable, options: FileOptions) -> RawTable:
+    """An empty row is nobody. Where only their positions name the rows, one among them keeps its number."""
     filled = np.zeros(table.rows, bool)
     for column in table.columns:
         filled |= column.filled
         if filled.all():
             return table
-    rows = np.flatnonzero(filled)
-    if len(rows) and not any(_names_every_row(column.take(rows)) for column in table.columns[:2] + table.columns[-1:]):
+    rows, ends = np.flatnonzero(filled), table.columns[:2] + table.columns[-1:]
+    # An archive's rows must keep the numbers that they had in the original.
+    if len(rows) and (options.codebook or not any(_names_every_row(column.take(rows)) for column in ends)):
         rows = np.arange(rows[-1] + 1)
-    columns = [column.take(rows) for column in table.columns]
-    return RawTable(columns, len(rows), replace(table.reading, empty_rows=table.rows - len(rows)))
+    empty = [] if options.read_as else np.flatnonzero(~filled[rows]).tolist()
+    reading = replace(table.reading, empty_rows=table.rows - len(rows) + len(empty))
+    return RawTable([column.take(rows) for column in table.columns], len(rows), reading, empty)
 
 
 def _names_every_row(column: RawColumn) -> bool:

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -24,8 +25,22 @@ from regpipe.errors import StudyError, refusal
 from regpipe.names import quote
 from regpipe.study.schema import FileOptions
 
-# Survey files hold too little text to tell the single-byte encodings apart, so the others must be stated.
-_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+# Unicode, and what Excel saves as CSV around the world. Each further encoding is one more to mistake for these.
+_WESTERN = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+_OTHERS = [
+    "cp1250",
+    "cp1251",
+    "cp1253",
+    "cp1254",
+    "cp1255",
+    "cp1256",
+    "cp874",
+    "cp932",
+    "cp949",
+    "gb18030",
+    "big5hkscs",
+]
+_TELLING_TEXT = re.compile(rb"[A-Za-z ]{0,20}+[\x80-\xff][^,;\t\r\n]*")
 _DELIMITERS = "\t;|,"  # in order of preference, as commas also occur inside numbers
 _NAMED_DELIMITERS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
 _NOT_BLANK = re.compile(rb"\S")
@@ -55,7 +70,7 @@ class _Records:
 
 
 def read(file: Path, options: FileOptions, _codebook: Path | None) -> RawTable:
-    text, encoding = _decode(file, options.encoding)
+    text, encoding = _decode(file, options)
     stated = re.match(r'"?sep=(.)"?(?=\n)', text)
     if stated:
         text = text[stated.end() :]
@@ -64,9 +79,10 @@ def read(file: Path, options: FileOptions, _codebook: Path | None) -> RawTable:
     head = [(line, row, records.end) for line, row in islice(records, ROWS_EXAMINED + (options.header_row or 0))]
     lines, rows = [line for line, _, _ in head], [row for _, row, _ in head]
     header = None if options.header_row is None else sum(line < options.header_row for line in lines)
-    layout = find_layout(rows, header)
+    layout = find_layout(rows, header, options)
     start = head[layout.first_data_row - 1][2]
     names, metadata = _fitted_to_body(layout, rows[layout.first_data_row :], text[start : start + 1])
+    _refuse_short_header(file.name, len(names), head[layout.first_data_row :])
     check_size(file.name, 0, len(names), limits.DATA_CELLS)
     unparsed = _Body(file.name, text, start, delimiter, len(names))
     del text, records  # a large file should not be in memory twice
@@ -74,12 +90,14 @@ def read(file: Path, options: FileOptions, _codebook: Path | None) -> RawTable:
     columns = [RawColumn(name, None, cells, about) for name, cells, about in zip(names, body, metadata, strict=True)]
     kind = "TSV" if delimiter == "\t" else "CSV"
     reading = Reading(kind, encoding, delimiter, header_row=lines[layout.header], export=layout.export)
+    if layout.has_label_row:
+        reading = replace(reading, label_row=lines[layout.header + 1])
     return RawTable(columns, len(body[0]), reading)
 
 
-def _decode(file: Path, stated: str | None) -> tuple[str, str]:
-    data = file.read_bytes()
-    encoding = stated or chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)["encoding"]
+def _decode(file: Path, options: FileOptions) -> tuple[str, str]:
+    data, candidates = file.read_bytes(), _WESTERN if options.read_as else _WESTERN + _OTHERS
+    encoding = options.encoding or chardet.detect(_telling_text(data), include_encodings=candidates)["encoding"]
     try:
         text = data.decode(encoding or "utf-8")
     except (UnicodeError, LookupError):
@@ -90,6 +108,23 @@ def _decode(file: Path, stated: str | None) -> tuple[str, str]:
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     return text.removeprefix("\ufeff").removesuffix("\x1a"), encoding or "utf-8"
+
+
+def _telling_text(data: bytes) -> bytes:
+    """Numbers are the same in every encoding but UTF-16, and would drown the few words that tell them apart."""
+    if b"\0" in data[:100] or data.isascii():
+        return data
+    return b" ".join(dict.fromkeys(found[0] for found in islice(_TELLING_TEXT.finditer(data), 5000)))
+
+
+def _refuse_short_header(file: str, names: int, body: list[tuple[int, list[str], int]]) -> None:
+    widths = {len(row) for _, row, _ in body if any(row)}
+    if len(body) > 1 and len(widths) == 1 and (width := widths.pop()) > names:
+        raise refusal(
+            f"Line {body[0][0]} of {quote(file)} and those after it have {width} fields, but the header has only "
+            f"{names} names, so it is not clear which column is which. Add the missing name. If the numbers have "
+            "decimal commas, save the file with semicolons between its fields."
+        )
 
 
 def _delimiter(text: str, stated: str | None) -> str:

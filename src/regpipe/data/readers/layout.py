@@ -4,12 +4,13 @@ import itertools
 import re
 from dataclasses import dataclass
 
+from regpipe.data.readers.label_row import NUMBER_LIKE, described_by, is_label_row
 from regpipe.data.table import Metadata
 from regpipe.errors import refusal
-from regpipe.names import fold, tidy
+from regpipe.names import as_number, fold, tidy
+from regpipe.study.schema import FileOptions
 
 ROWS_EXAMINED = 60
-_NUMBER_LIKE = re.compile(r"[-+$€£]?[\d.,' ]*\d%?")
 _PLAIN_ANSWER = ("", "response", "open-ended response")
 
 
@@ -20,15 +21,18 @@ class Layout:
     names: list[str]
     metadata: list[Metadata]
     export: str | None = None
+    has_label_row: bool = False
 
 
-def find_layout(rows: list[list[str]], stated_header: int | None) -> Layout:
+def find_layout(rows: list[list[str]], stated_header: int | None, options: FileOptions) -> Layout:
     rows = [[tidy(cell) for cell in row] for row in rows]
     if stated_header is not None and stated_header >= len(rows):
         raise refusal("header_row is past the end of the file.", "data", "header_row")
     if not any(map(any, rows)):
         raise refusal("The file has no column names and no data in its first rows.")
     header = _find_header(rows) if stated_header is None else stated_header
+    if stated_header is None and not options.read_as:
+        header = _names_over_numbers(rows, header)
     names = rows[header]
     second, third = ([*row, *[""] * len(names)][: len(names)] for row in [*rows, [], []][header + 1 : header + 3])
     if _is_import_ids(second):
@@ -39,7 +43,29 @@ def find_layout(rows: list[list[str]], stated_header: int | None) -> Layout:
         return Layout(header, header + 2 + _is_import_ids(third), names, metadata, "Qualtrics")
     if _is_surveymonkey(names, second):
         return Layout(header, header + 2, *_surveymonkey_columns(names, second), "SurveyMonkey")
+    has_labels = options.label_row
+    if has_labels is None:
+        has_labels = not (options.read_as or options.codebook) and is_label_row(second, rows[header + 2 :])
+    if has_labels and header + 1 < len(rows):
+        return Layout(header, header + 2, names, list(map(described_by, second)), has_label_row=True)
     return Layout(header, header + 1, names, [Metadata()] * len(names))
+
+
+def _names_over_numbers(rows: list[list[str]], header: int) -> int:
+    """Columns may be named 2019 and 2020. A row like those below it is data, whose names are short or absent."""
+    cells = [cell for cell in rows[header] if cell]
+    if not all(map(NUMBER_LIKE.fullmatch, cells)) and not any(re.fullmatch(r"-?\d*[.,]\d+", cell) for cell in cells):
+        return header
+    above = [cell for cell in rows[header - 1] if cell] if header else []
+    if len(above) > 1 and not any(map(NUMBER_LIKE.fullmatch, above)):
+        return header - 1
+    numbers = [as_number(cell) for cell in cells]
+    if None not in numbers and any(later <= earlier for earlier, later in itertools.pairwise(filter(None, numbers))):
+        raise refusal(
+            "The file's first row holds numbers, not column names. Add a row of names above it or, if those are the "
+            "names, set header_row under data."
+        )
+    return header
 
 
 def _find_header(rows: list[list[str]]) -> int:
@@ -52,7 +78,7 @@ def _find_header(rows: list[list[str]]) -> int:
     # The first column may be an unnamed index, and is where a title stands.
     spans = [len(cells - {min(used)}) if len(used) > 1 else len(cells) for cells in filled]
     wide = [position for position, span in enumerate(spans) if span > max(spans) / 2]
-    first_with_numbers = next((i for i in wide if any(map(_NUMBER_LIKE.fullmatch, rows[i]))), len(rows))
+    first_with_numbers = next((i for i in wide if any(map(NUMBER_LIKE.fullmatch, rows[i]))), len(rows))
     widest_above = max(spans[:first_with_numbers], default=0)
     if widest_above <= max(spans) / 2 and (widest_above < 2 or spans[first_with_numbers] == max(spans)):
         return first_with_numbers  # names such as 2019 and 2020
@@ -77,7 +103,7 @@ def _is_qualtrics_labels(names: list[str], second: list[str]) -> bool:
 def _is_surveymonkey(names: list[str], second: list[str]) -> bool:
     if not names or not names[0] or not any(second) or second[0]:
         return False
-    has_numbers = any(map(_NUMBER_LIKE.fullmatch, second))
+    has_numbers = any(map(NUMBER_LIKE.fullmatch, second))
     says_response = any(cell in ("Response", "Open-Ended Response") for cell in second)
     return says_response or (_squeezed(names[0]) == "respondentid" and not has_numbers and not all(names))
 

@@ -1,5 +1,8 @@
 """SPSS, Stata and SAS files, with the labels and missing codes that they declare."""
 
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +10,7 @@ import pyreadstat
 
 from regpipe import limits
 from regpipe.data.readers.size import check_size
+from regpipe.data.readers.spss_weight import weight_variable
 from regpipe.data.records import Reading
 from regpipe.data.table import Metadata, RawTable, cell_text, column_from_cells
 from regpipe.errors import refusal
@@ -33,10 +37,8 @@ def read(file: Path, options: FileOptions, codebook: Path | None) -> RawTable:
     try:
         _, about = reader(file, metadataonly=True, **settings)
         check_size(file.name, about.number_rows or 0, about.number_columns, limits.PACKAGED_CELLS)
-        try:
-            data, about = reader(file, **settings)
-        except OverflowError:  # a duration or a date outside the calendar, perhaps in a column that nobody uses
-            data, about = reader(file, disable_datetime_conversion=True, **settings)
+        numeric = [name for name, kind in about.readstat_variable_types.items() if kind != "string"]
+        data = _readable_cells(partial(reader, file, **settings), about.column_names, set(numeric))
         formats = about
         if codebook and codebook.suffix.lower() == ".sas7bcat":
             _, formats = pyreadstat.read_sas7bcat(codebook, output_format="dict")
@@ -45,8 +47,29 @@ def read(file: Path, options: FileOptions, codebook: Path | None) -> RawTable:
             f"{quote(file.name)} cannot be read as {program} data ({error}). Save it again from {program}, "
             "or name its encoding under data."
         ) from None
-    columns = [column_from_cells(name, cells, _metadata(name, about, formats)) for name, cells in data.items()]
-    return RawTable(columns, len(next(iter(data.values()), [])), Reading(program))
+    rows, columns = len(next(iter(data.values()), [])), []
+    for name in about.column_names:
+        metadata = _metadata(name, about, formats)
+        if name not in data:
+            fault = f"its text is not in the file's encoding. Convert it to Unicode in {program}, and save it again"
+            metadata = replace(metadata, fault=fault)
+        columns.append(column_from_cells(name, data.get(name, [None] * rows), metadata))
+    weight = weight_variable(file, numeric) if program == "SPSS" and not options.read_as else None
+    return RawTable(columns, rows, Reading(program, weight=weight))
+
+
+def _readable_cells(read: Callable[..., Any], names: list[str], numeric: set[str]) -> dict[str, list[Any]]:
+    """A fault in one column of text, which perhaps nobody uses, costs that column alone."""
+    try:
+        try:
+            return dict(read(usecols=names)[0])
+        except OverflowError:  # a duration or a date outside the calendar
+            return dict(read(usecols=names, disable_datetime_conversion=True)[0])
+    except (pyreadstat.ReadstatError, UnicodeError):
+        if numeric.issuperset(names):
+            raise
+    halves = [names[: len(names) // 2], names[len(names) // 2 :]] if len(names) > 1 else []
+    return {name: cells for half in halves for name, cells in _readable_cells(read, half, numeric).items()}
 
 
 def _metadata(name: str, about: Any, formats: Any) -> Metadata:

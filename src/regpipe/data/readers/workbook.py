@@ -2,11 +2,11 @@
 
 import zipfile
 from pathlib import Path
-from typing import Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum
 
 from regpipe import limits
+from regpipe.data.readers import merged_cells
 from regpipe.data.readers.layout import ROWS_EXAMINED, find_layout
 from regpipe.data.readers.size import check_size
 from regpipe.data.records import Reading
@@ -24,9 +24,8 @@ def read(file: Path, options: FileOptions, _codebook: Path | None) -> RawTable:
             sheet = _chosen_sheet(book, names, options.sheet)
             check_size(file.name, sheet.height, sheet.width, limits.PACKAGED_CELLS)
             rows = sheet.to_python(preserve_errors=True, empty_as_none=True)
-            # Finding merged cells reads the sheet again, and the library cannot do it for OpenDocument.
-            has_merges = file.suffix.lower() != ".ods" and any(None in row for row in rows)
-            merged = book.get_sheet_by_name(sheet.name, load_merged_cells=True).merged_cell_ranges if has_merges else []
+            # Finding merged cells reads the sheet again.
+            merged = _merged_ranges(book, file, sheet.name, options) if any(None in row for row in rows) else []
     except PasswordError:
         raise refusal(f"{quote(file.name)} has a password. Save a copy without one.") from None
     except CalamineError as error:
@@ -35,12 +34,11 @@ def read(file: Path, options: FileOptions, _codebook: Path | None) -> RawTable:
         ) from None
     rows_above, columns_before = sheet.start or (0, 0)
     header = None if options.header_row is None else max(0, options.header_row - 1 - rows_above)
-    layout = find_layout([list(map(cell_text, row)) for row in rows[: ROWS_EXAMINED + (header or 0)]], header)
+    layout = find_layout([list(map(cell_text, row)) for row in rows[: ROWS_EXAMINED + (header or 0)]], header, options)
     body = rows[layout.first_data_row :]
     for (top, left), (bottom, right) in merged:
         first, last = (row - rows_above - layout.first_data_row for row in (top, bottom))
-        if left == right and 0 <= first < len(body) and 0 <= left - columns_before < sheet.width:
-            _fill_down(body, first, last, left - columns_before)
+        merged_cells.fill(body, ((first, left - columns_before), (last, right - columns_before)))
     columns = [
         column_from_cells(name, [row[i] for row in body], metadata)
         for i, (name, metadata) in enumerate(zip(layout.names, layout.metadata, strict=True))
@@ -51,17 +49,16 @@ def read(file: Path, options: FileOptions, _codebook: Path | None) -> RawTable:
         other_sheets=tuple(name for name in names if name != sheet.name),
         header_row=rows_above + layout.header + 1,
         export=layout.export,
+        label_row=rows_above + layout.header + 2 if layout.has_label_row else None,
     )
     return RawTable(columns, len(body), reading)
 
 
-def _fill_down(body: list[list[Any]], first: int, last: int, column: int) -> None:
-    """A merged cell shows one value beside several rows, and stores it in the first alone."""
-    value = body[first][column]
-    for row in range(first + 1, min(last + 1, len(body))):
-        if value is None or body[row][column] is not None:
-            return
-        body[row][column] = value
+def _merged_ranges(book: CalamineWorkbook, file: Path, sheet: str, options: FileOptions) -> list[merged_cells.Range]:
+    if file.suffix.lower() == ".ods":
+        return [] if options.read_as else list(merged_cells.opendocument_ranges(file, sheet))
+    ranges = book.get_sheet_by_name(sheet, load_merged_cells=True).merged_cell_ranges
+    return [(first, last) for first, last in ranges if first[1] == last[1] or not options.read_as]
 
 
 def _check_unpacked_size(file: Path) -> None:

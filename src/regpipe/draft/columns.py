@@ -1,0 +1,146 @@
+"""What a data file suggests about each of its columns. These are guesses, for the user to confirm."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from regpipe import limits
+from regpipe.data.cells import Cells, read_cells
+from regpipe.data.label_order import are_out_of_order, given_labels
+from regpipe.data.ladders import closest_ladder, is_stock_answer, ordered_scores, stated_number
+from regpipe.data.sentinels import is_non_answer, suspected_codes
+from regpipe.data.survey_tools import PLACEHOLDERS
+from regpipe.data.table import RawColumn, RawTable
+from regpipe.errors import StudyError
+from regpipe.names import fold, number_text
+
+WIDEST_RATING = 10
+_MOST_STRAY_WORDS = 20
+_NOMINAL_NAME = re.compile(
+    r"(?<![a-z])(race\w{0,4}|ethnic\w*|ridreth\d|marital|marstat|dmdmartl|religion|denomination|region|state|country"
+    r"|province|nationality|language|occupation|industry|employment|department|gender|sex|condition|site)(?![a-z])"
+)
+
+
+@dataclass
+class ColumnGuess:
+    name: str
+    column: RawColumn
+    cells: Cells | None = None  # without its missing codes, and with `anchors` replaced
+    trouble: str = ""
+    missing_codes: list[str] = field(default_factory=list)
+    anchors: dict[str, int] = field(default_factory=dict)  # the worded points of a rating that is otherwise numbers
+    answers: list[str] = field(default_factory=list)  # in words, without the missing codes
+    is_numeric: bool = False
+    type: str | None = None
+
+    @property
+    def values(self) -> np.ndarray:
+        """The distinct numbers."""
+        return np.unique(self.cells.numbers[~np.isnan(self.cells.numbers)]) if self.cells else np.empty(0)
+
+
+def guess_columns(table: RawTable, rows: np.ndarray) -> list[ColumnGuess]:
+    """From these rows alone."""
+    counts = Counter(column.name for column in table.columns)
+    names = [c.name if c.name and counts[c.name] == 1 else f"column {i}" for i, c in enumerate(table.columns, 1)]
+    return [
+        _guess_column(name, column if len(rows) == table.rows else column.take(rows), table)
+        for name, column in zip(names, table.columns, strict=True)
+    ]
+
+
+def _guess_column(name: str, column: RawColumn, table: RawTable) -> ColumnGuess:
+    if column.metadata.fault:
+        return ColumnGuess(name, column, trouble=column.metadata.fault)
+    try:
+        cells = _without_declared_codes(read_cells(column, table.reading), column)
+    except StudyError as error:
+        return ColumnGuess(name, column, trouble=str(error))
+    codes = _missing_codes(cells)
+    cells = cells.substitute([(cells.gap_marks(), None), *((cells.find(code), None) for code in codes)])
+    anchors = _anchors(cells)
+    cells = cells.substitute((cells.find(word), str(point)) for word, point in anchors.items())
+    answers = sorted({fold(word): word for word in sorted(cells.words.values(), reverse=True)}.values())
+    guess = ColumnGuess(name, column, cells, "", codes, anchors, answers, _is_mostly_numbers(cells))
+    if guess.is_numeric and are_out_of_order(labels := given_labels(cells)) and len(labels) == len(guess.values):
+        guess.answers, guess.is_numeric = list(labels.values()), False  # to be scored by their words
+    else:
+        guess.type = _type(guess, cells)
+    return guess
+
+
+def _without_declared_codes(cells: Cells, column: RawColumn) -> Cells:
+    declared = [cells.find(code) for code in (*column.metadata.missing_values, *PLACEHOLDERS)]
+    declared += [(cells.numbers >= low) & (cells.numbers <= high) for low, high in column.metadata.missing_ranges]
+    return cells.substitute((entries, None) for entries in declared)
+
+
+def _is_mostly_numbers(cells: Cells) -> bool:
+    words = cells.mask(cells.words) & ~cells.gap_marks()
+    return bool(cells.counts[~np.isnan(cells.numbers)].sum() > 4 * cells.counts[words].sum())
+
+
+def _is_rating(numbers: np.ndarray) -> bool:
+    values = np.unique(numbers[~np.isnan(numbers)])
+    return bool(len(values) and np.ptp(values) <= WIDEST_RATING and not (values % 1).any())
+
+
+def _missing_codes(cells: Cells) -> list[str]:
+    suspected = suspected_codes(cells, is_quantity=True)
+    words = [word for entry, word in cells.words.items() if not cells.gap_marks()[entry]][:_MOST_STRAY_WORDS]
+    if np.isnan(cells.numbers).all() or (not _is_mostly_numbers(cells) and not _is_rating(cells.numbers)):
+        codes = [cells.words[entry] for entry in np.flatnonzero(cells.gap_marks()).tolist()]
+    elif _is_rating(cells.numbers[~np.isin(cells.numbers, suspected)]):  # any other word may be one of its points
+        codes = list(filter(is_non_answer, words))
+    else:  # "about 7" stands for a number, which only the user can give
+        codes = [word for word in words if not re.search(r"\d", word)]
+    codes += map(number_text, suspected)
+    codes += [code for code, label in cells.labels.items() if is_non_answer(label) and cells.find(code).any()]
+    return list(dict.fromkeys(codes))
+
+
+def _anchors(cells: Cells) -> dict[str, int]:
+    """As in 1 - Never, 2, 3, 4, 5 - Always, or in Disagree, 2, 3, 4, Agree."""
+    words, values = set(cells.words.values()), np.unique(cells.numbers[~np.isnan(cells.numbers)])
+    if not words or len(words) > WIDEST_RATING or not _is_rating(values):
+        return {}
+    stated = {word: point for word in sorted(words) if (point := stated_number(word)) is not None}
+    if len(set(stated.values()) - set(values.tolist())) == len(words):  # a second 3 with words is a remark
+        return dict(sorted(stated.items(), key=lambda item: item[1]))
+    ordered = list(ordered_scores(words) or ())
+    if len(ordered) not in (2, 3) or values[0] not in (1, 2) or len(values) < 2:
+        return {}
+    low, high = int(values[0]) - 1, int(values[-1]) + 1
+    inner = sorted(set(range(low + 1, high)) - set(values.tolist()))
+    points = [low, high] if len(ordered) == 2 else [low, *inner, high]
+    return dict(zip(ordered, points, strict=True)) if len(points) == len(ordered) else {}
+
+
+def _type(guess: ColumnGuess, cells: Cells) -> str | None:
+    values, labels = guess.values, given_labels(cells)
+    if cells.has_ticks:
+        return "categorical"
+    if guess.answers:
+        is_rating = _is_rating(values) and len(values) > 2 and len(guess.answers) <= 3
+        return "categorical" if len(values) and not guess.is_numeric and not is_rating else None
+    if not 2 < len(values) <= limits.LEVELS or (values % 1).any():
+        return "numeric" if len(labels) >= len(values) / 2 > 1 else None
+    if labels:
+        return "numeric" if _label_a_quantity(labels, values) else "categorical"
+    if _NOMINAL_NAME.search(fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", guess.name)).replace("_", " ")):
+        return "categorical"
+    return "numeric" if _is_rating(values) and not guess.anchors else None
+
+
+def _label_a_quantity(labels: dict[float, str], values: np.ndarray) -> bool:
+    """A rating has words at its ends and perhaps its middle, or words that are known to be in order."""
+    worded = {code: label for code, label in labels.items() if stated_number(label) != code or len(label) > 5}
+    if len(worded) < len(values) and set(worded) <= {values[0], values[-1], (values[0] + values[-1]) / 2}:
+        return True
+    ladder = closest_ladder(labels.values())
+    on_ladder = sum(fold(label) in ladder.rungs for label in labels.values())
+    anchored = sum(is_stock_answer(re.sub(r"^\W*\d+\W*", "", label)) for label in labels.values())
+    return on_ladder == len(labels) or anchored > len(labels) / 2 or len(values) > 4 * len(labels) > 0
