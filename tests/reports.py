@@ -3,7 +3,7 @@
 import re
 
 from regpipe.report.assemble import Provenance, assemble
-from regpipe.report.document import Figure, Paragraph, Table, plain_text
+from regpipe.report.document import Figure, Heading, Paragraph, Table, plain_text
 from regpipe.report.sections import Options, write_section
 from regpipe.workflow.plan import software
 from support import ROOT
@@ -24,6 +24,12 @@ def prose(report):
         if not (isinstance(block, Paragraph) and block.style == "reference")
     )
     return "\n".join(map(plain_text, texts))
+
+
+def page_one(report):
+    """Its paragraphs, up to the Method."""
+    method = next(i for i, block in enumerate(report.blocks) if isinstance(block, Heading) and block.new_page)
+    return "\n".join(plain_text(block.text) for block in report.blocks[:method] if isinstance(block, Paragraph))
 
 
 def assert_well_formed(report):

@@ -1,6 +1,6 @@
 # Writes survey.csv, a made-up survey, and expected.json, the answers of R's own packages for it.
 # Run from this folder: Rscript generate.R
-# Needs car, emmeans, jsonlite, leaps, lmtest, psych, pwr and sandwich.
+# Needs car, clubSandwich, emmeans, jsonlite, leaps, lmtest, psych, pwr and sandwich.
 set.seed(20)
 n <- 90
 d <- data.frame(school = rep(1:15, 6), x = round(rnorm(n, 50, 10), 1), z = round(rexp(n) + 1, 2), noise = round(rnorm(n), 2),
@@ -26,6 +26,13 @@ out <- list(errors = list(
   sampling = tested(mw, sandwich::vcovHC(mw, "HC1"), 85), sampling_cluster = tested(mw, sandwich::vcovCL(mw, ~school, type = "HC1"), 14)))
 
 left_out <- sapply(1:15, function(g) coef(update(m, subset = school != g)) - coef(m))
+# CR2 with Satterthwaite's df, and Hotelling's approximation for the joint test, in six clusters.
+few <- d$school %% 6
+cr2 <- clubSandwich::vcovCR(m, few, "CR2")
+singly <- clubSandwich::coef_test(m, cr2)
+jointly <- clubSandwich::Wald_test(m, clubSandwich::constrain_zero(4:5), cr2, test = "HTZ")
+out$cr2 <- list(se = flat(singly$SE), df = flat(singly$df_Satt), p = flat(singly$p_Satt),
+  joint = c(jointly$Fstat, jointly$df_denom, jointly$p_val))
 out$cluster_jackknife_se <- flat(sqrt(14 / 15 * rowSums(left_out^2)))
 between <- anova(lm(resid(m) ~ factor(d$school)))[["Mean Sq"]]
 out$icc <- (between[1] - between[2]) / (between[1] + 5 * between[2])

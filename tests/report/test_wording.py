@@ -129,7 +129,7 @@ def outlying():
         ({"data": survey(120).eval("mood = w + (sleep - 7) ** 2")}, ["add sleep^2 to the predictors"]),
         (
             {"data": outlying(), "id": "who"},
-            ["Not every finding stands", "depends on cases P010", "No case was dropped"],
+            ["Not every finding stands", "depend on cases 10", "No case was dropped"],
         ),
         ({"data": survey().eval("mood = 2 * sleep")}, ["reproduced mood exactly", "therefore left out"]),
         ({"data": survey(120).eval("stress = sleep + w / 10")}, ["overlap heavily"]),
@@ -146,7 +146,8 @@ def outlying():
             {"weights": {"column": "w", "kind": "sampling"}},
             ["There is no AIC or BIC", "weighted by w (sampling weights)"],
         ),
-        ({"cluster": "school"}, ["With only 15 clusters", "design effect"]),
+        ({"cluster": "school", "standard_errors": "cr1"}, ["With only 15 clusters", "design effect"]),
+        ({"data": survey(64), "cluster": "school"}, ["so their tests were corrected", "(Pustejovsky & Tipton, 2018)"]),
         ({"by": "sex"}, ["not in itself evidence of a difference"]),
         ({"outcome": "log(mood)", "predictors": ["log(sleep)"]}, ["twice as high", "% higher on mood"]),
         ({"intercept": False}, ["uncentered"]),

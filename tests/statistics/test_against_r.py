@@ -13,6 +13,7 @@ from support import ROOT
 DATA = pd.read_csv(ROOT / "tests/reference/survey.csv")
 R = json.loads((ROOT / "tests/reference/expected.json").read_text())
 PRECISION, SAMPLING = ({"weights": {"column": "w", "kind": kind}} for kind in ("precision", "sampling"))
+CR1 = {"cluster": "school", "standard_errors": "cr1"}
 
 
 def fitted(predictors=("x", "z", "site"), data=DATA, **keys):
@@ -29,10 +30,10 @@ def close(expected, rel=1e-9):
         "classical": {},
         "hc1": {"standard_errors": "hc1"},
         "hc3": {"standard_errors": "hc3"},
-        "cluster": {"cluster": "school"},
+        "cluster": CR1,
         "precision": PRECISION,
         "sampling": SAMPLING,
-        "sampling_cluster": SAMPLING | {"cluster": "school"},
+        "sampling_cluster": SAMPLING | CR1,
     }.items(),
 )
 def test_standard_errors(kind, keys):
@@ -48,6 +49,14 @@ def test_clusters():
     assert [own.se for own in regression.influence.hc3.values()] == close(R["cluster_jackknife_se"])
     clustering = regression.diagnosis.tests.clustering
     assert (clustering.icc, clustering.design_effect) == close((R["icc"], 1 + 5 * R["icc"]))
+
+
+def test_few_clusters():
+    regression, expected = fitted(data=DATA.eval("few = school % 6"), cluster="few"), R["cr2"]
+    table, site = regression.coefficient_table(), regression.enter.terms["site"]
+    for column in ("se", "df", "p"):
+        assert table[column].tolist() == close(expected[column], 1e-8)
+    assert [site.f, site.df2, site.p] == close(expected["joint"], 1e-8)
 
 
 def test_fit_and_terms():

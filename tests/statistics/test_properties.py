@@ -22,7 +22,7 @@ SEEDS = range(4)
 
 def differences(a, b, *ignored):
     a, b = ({key: value for key, value in own.to_dict().items() if key not in ignored} for own in (a, b))
-    return list(Comparison(strict=True).differences(a, b))
+    return list(map(str, Comparison().differences(a, b)))
 
 
 def sse(data, terms, outcome="mood"):
@@ -78,7 +78,7 @@ def test_units_change_no_test(factor, shift):
 
 def test_frequency_weights_equal_repeated_rows():
     data = survey(40).assign(times=np.arange(40) % 4)
-    keys = {"bootstrap": 200, "id": "who", "validation": {"folds": 4}}
+    keys = {"bootstrap": 200, "validation": {"folds": 4}}
     weighted = regress(data, "mood", TERMS, weights={"column": "times", "kind": "frequency"}, **keys)
     repeated = regress(data.loc[data.index.repeat(data.times)], "mood", TERMS, **keys)
     assert not differences(weighted, repeated, "weights", "sample", "missing", "influence", "assumptions")
@@ -222,12 +222,12 @@ def test_extrapolation_by_range_and_by_leverage():
 
 @pytest.mark.parametrize("n", [3, 4, 5, 6, 11, 12, 500, 5000])
 def test_shapiro_wilk_matches_scipy(n):
-    values = np.sort(np.random.default_rng(n).standard_t(20, n))
-    test = normality.shapiro_wilk(values, normality.normal_scores(n))
+    values = np.random.default_rng(n).standard_t(20, n)
+    test = normality.shapiro_wilk(values)
     assert (test.statistic, test.p) == approx(tuple(stats.shapiro(values)), rel=1e-4)
 
 
-@pytest.mark.parametrize("keys", [{}, {"cluster": "school"}])
+@pytest.mark.parametrize("keys", [{}, {"cluster": "school", "standard_errors": "cr1"}])
 def test_resampling_gives_the_same_when_sums_are_not_kept(keys, monkeypatch):
     kept = regress(survey(), "mood", TERMS, bootstrap=100, **keys).bootstrap
     monkeypatch.setattr(resampling, "_KEPT_CELLS", 0)

@@ -10,12 +10,13 @@ from regpipe.data.cleaned import Cleaned
 from regpipe.data.records import Accounts, Changes, Measure, Reading, Recipe
 from regpipe.data.score import Scored, answered, keyed
 from regpipe.statistics import descriptives as describing
-from regpipe.statistics.descriptives import Correlation, Descriptive, Frequency, ScatterMatrix
+from regpipe.statistics.correlations import Correlation, correlations
+from regpipe.statistics.descriptives import Descriptive, Frequency, ScatterMatrix
 from regpipe.statistics.missing import Missingness, Recovery, missingness
+from regpipe.statistics.model import Model
 from regpipe.statistics.normality import Mardia, mardia
 from regpipe.statistics.records import Reason, Unavailable
 from regpipe.statistics.reliability import Reliability, reliability
-from regpipe.study.schema import StandardErrors
 
 FIRST_ROWS = 5
 _LENIENT_SHARE = 0.75  # of a scale's items, for the estimate of what min_items would recover
@@ -36,20 +37,21 @@ class Description:
     missing: Missingness
     mardia: Mardia | Unavailable
     weights: Descriptive | None
+    weighting_effect: float  # Kish's, of sampling weights
     first_rows: list[tuple[str, dict[str, float | str]]]
     matrix: ScatterMatrix | None
 
 
-def describe(cleaned: Cleaned, scored: Scored, alpha: float, errors: StandardErrors, *, plots: bool) -> Description:
+def describe(cleaned: Cleaned, scored: Scored, model: Model, *, plots: bool) -> Description:
     sample, weights = scored.sample, scored.sample.weights
     factors = {name: factor for name in sample.variables if (factor := sample.categorical(name))}
     numeric = [name for name in sample.variables if name not in factors]
-    correlations = describing.correlations(sample, numeric, errors)
-    simple = weights is None and sample.clusters is None
+    pairs, is_weighted = correlations(sample, numeric, model), weights is not None and sample.counts is None
+    simple = not is_weighted and sample.clusters is None
     scales = {}
     for name, key in cleaned.recipe.scales.items():
         items = {item.name: keyed(item, cleaned.items[item]).take(scored.analysed).values for item in key.items}
-        scales[name] = reliability(items, weights, alpha, simple_sample=simple)
+        scales[name] = reliability(items, weights, model.alpha, simple_sample=simple)
     multivariate: Mardia | Unavailable = Unavailable(Reason.COMPLEX_DESIGN)
     return Description(
         recipe=cleaned.recipe,
@@ -61,13 +63,18 @@ def describe(cleaned: Cleaned, scored: Scored, alpha: float, errors: StandardErr
         scales=scales,
         descriptives={name: describing.describe(sample.numbers(name), weights) for name in numeric},
         frequencies={name: describing.frequencies(factor, weights) for name, factor in factors.items()},
-        correlations=correlations,
+        correlations=pairs,
         missing=missingness(scored.eligible, scored.gaps, _recovery(cleaned, scored)),
-        mardia=mardia([sample.numbers(name) for name in numeric]) if simple else multivariate,
-        weights=None if weights is None else describing.describe(weights, None),
+        mardia=mardia([sample.numbers(name) for name in numeric], sample.counts) if simple else multivariate,
+        weights=describing.describe(weights, None) if weights is not None and is_weighted else None,
+        weighting_effect=_weighting_effect(weights) if model.system.is_sampled and weights is not None else 1,
         first_rows=_first_rows(scored),
-        matrix=describing.scatter_matrix(sample, numeric, correlations[numeric[0]]) if plots and numeric[1:] else None,
+        matrix=describing.scatter_matrix(sample, numeric, pairs[numeric[0]]) if plots and numeric[1:] else None,
     )
+
+
+def _weighting_effect(weights: np.ndarray) -> float:
+    return float(np.mean(np.square(weights / weights.mean())))
 
 
 def _recovery(cleaned: Cleaned, scored: Scored) -> Recovery | None:

@@ -26,10 +26,13 @@ class Remedy:
     reset: Test
     breusch_pagan: Test
     skewness: float
-    cures: list[str]
+    cures: list[str]  # failed checks that then find nothing
+    eases: list[str]  # those that still find a departure, but a small one
     still_failing: list[str]
     changed_decisions: list[str]
     formula: Formula = hidden()
+    tests: Assumptions = hidden()
+    checks: dict[str, Check] = hidden()
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,16 @@ class Diagnosis:
     checks: dict[str, Check]
     remedies: list[Remedy]
     plots: ResidualPlots | None
+
+    def best_remedy(self, check: str) -> Remedy | None:
+        helpful = [remedy for remedy in self.remedies if check in remedy.cures + remedy.eases]
+        return min(helpful, key=lambda remedy: (len(remedy.still_failing), check in remedy.eases), default=None)
+
+    @property
+    def checks_in_trials(self) -> list[str]:
+        """Those that fail as the model stands, or with some remedy."""
+        failing = {*_failing(self.checks), *(check for remedy in self.remedies for check in remedy.still_failing)}
+        return [check for check in _CURABLE if check in failing]
 
 
 def diagnose(model: Model, sample: Sample, fit: Fit, *, plots: bool) -> Diagnosis:
@@ -75,9 +88,10 @@ def _trial(
     model: Model, sample: Sample, fit: Fit, checks: dict[str, Check], kind: str, name: str, formula: Formula
 ) -> Remedy:
     alpha, errors = model.alpha, model.system.errors
-    changed = build_model(formula, sample, alpha, errors)
+    changed = build_model(formula, sample, alpha, errors, corrects_few_clusters=model.corrects_few_clusters)
     new_fit, tests = fit_terms(changed, formula.terms), assumptions(Residuals(changed), sample)
-    failing = _failing(assumption_checks(tests, new_fit, alpha, errors))
+    new_checks = assumption_checks(tests, new_fit, alpha, errors)
+    outcomes = {check: new_checks[check].status for check in _failing(checks)}
     return Remedy(
         kind=kind,
         term=name,
@@ -85,8 +99,18 @@ def _trial(
         reset=tests.robust_reset,
         breusch_pagan=tests.breusch_pagan,
         skewness=tests.skewness,
-        cures=[check for check in _failing(checks) if check not in failing],
-        still_failing=failing,
-        changed_decisions=[k for k, term in fit.terms.items() if (term.p < alpha) != (new_fit.terms[k].p < alpha)],
+        cures=[check for check, status in outcomes.items() if status in (Status.PASSED, Status.INCONCLUSIVE)],
+        eases=[check for check, status in outcomes.items() if status == Status.MINOR],
+        still_failing=_failing(new_checks),
+        changed_decisions=[k for k in fit.terms if _decision(fit, k, alpha) != _decision(new_fit, k, alpha)],
         formula=formula,
+        tests=tests,
+        checks=new_checks,
     )
+
+
+def _decision(fit: Fit, term: str, alpha: float) -> int:
+    """Zero if it is not significant, and otherwise its sign, where it has one."""
+    slopes = [own for name, own in fit.coefficients.items() if name == term or name.startswith(f"{term}[")]
+    is_negative = len(slopes) == 1 and slopes[0].b < 0
+    return (fit.terms[term].p < alpha) * (-1 if is_negative else 1)

@@ -13,7 +13,7 @@ from regpipe.names import as_number, matches, near_match, quote
 from regpipe.statistics.design import untransformed
 from regpipe.statistics.model import Model
 from regpipe.statistics.prediction import Predicted
-from regpipe.statistics.records import Unavailable
+from regpipe.statistics.records import Unavailable, hidden
 from regpipe.statistics.validation import Accuracy, cross_validate, validate_on
 from regpipe.study.schema import Analysis, ValidationSpec, VariableSpec
 
@@ -32,6 +32,7 @@ class Prediction:
     outside_range: list[str]
     high_leverage: bool
     in_raw_units: list[float] | None  # the fit and its prediction interval, where the outcome is transformed
+    row: int = hidden()
 
 
 @dataclass(frozen=True)
@@ -61,16 +62,21 @@ def listed_cases(model: Model, study: Analysis, listed: list[dict[str, str]]) ->
     return Sample(Cases(np.arange(len(listed))), variables)
 
 
+def cleaned_value(value: str, spec: VariableSpec, levels: tuple[str, ...] | None) -> str:
+    """A listed case may give an answer as the file has it, or as cleaning leaves it."""
+    for mapping in filter(None, [spec.recode, spec.levels]):
+        is_final = matches(value, levels) if levels else as_number(value) is not None
+        if not is_final and (found := matches(value, mapping)):
+            value = mapping[found[0]] or value
+    return value
+
+
 def _listed_variable(model: Model, name: str, spec: VariableSpec, listed: list[dict[str, str]]) -> Variable:
     factor, values = model.coding.factors.get(name), []
     for number, case in enumerate(listed, 1):
         if not (keys := matches(name, case)):
             raise refusal(f"Case {number} under predict has no value for {quote(name)}. Give every predictor.")
-        value = case[keys[0]]
-        for mapping in filter(None, [spec.recode, spec.levels]):
-            is_final = matches(value, factor.levels) if factor else as_number(value) is not None
-            if not is_final and (found := matches(value, mapping)):
-                value = mapping[found[0]] or value
+        value = cleaned_value(case[keys[0]], spec, factor.levels if factor else None)
         if factor is None and as_number(value) is None:
             raise refusal(f"Case {number} under predict gives {quote(name)} as {quote(value)}. It needs a number.")
         values.append(value)
@@ -95,6 +101,7 @@ def summarise(model: Model, new: Sample, predicted: Predicted, file: Scored | No
                 outside_range=[name for name, outside in predicted.outside_range.items() if outside[i]],
                 high_leverage=bool(predicted.high_leverage[i]),
                 in_raw_units=raw if outcome.transform else None,
+                row=new.cases.row(i),
             )
         )
     skipped = file.accounts.read - file.accounts.analysed if file else 0

@@ -23,7 +23,7 @@ from regpipe.names import listing, quote
 from regpipe.statistics.bootstrap import Bootstrap, bootstrap
 from regpipe.statistics.comparisons import slope_positions
 from regpipe.statistics.fit import Fit, Step, enter, hierarchical
-from regpipe.statistics.groups import group_differences
+from regpipe.statistics.groups import Group, group_differences
 from regpipe.statistics.influence import CaseDiagnostics, Influence, case_diagnostics, influence
 from regpipe.statistics.model import Model, build_model
 from regpipe.statistics.prediction import Predicted, design_for, predict
@@ -77,12 +77,12 @@ class Pipeline:
                 f"{listing([f'{quote(name)} ({count:,})' for count, name in gaps[:3]])}. Remove one of those, or "
                 "check its missing codes."
             )
-        return build_model(formula, self.sample, self.study.alpha, self.spec.errors, self._centers)
+        alpha, corrects = self.study.alpha, self.spec.corrects_few_clusters
+        return build_model(formula, self.sample, alpha, self.spec.errors, self._centers, corrects_few_clusters=corrects)
 
     @cached_property
     def description(self) -> Description:
-        self.model  # noqa: B018  (a sample that cannot support the model is refused, not described)
-        return describe(self.cleaned, self.scored, self.study.alpha, self.spec.errors, plots=self.plots)
+        return describe(self.cleaned, self.scored, self.model, plots=self.plots)
 
     @cached_property
     def enter(self) -> Fit:
@@ -119,7 +119,8 @@ class Pipeline:
 
     @cached_property
     def bootstrap(self) -> Bootstrap | Unavailable | None:
-        return bootstrap(self.model, self.sample, self.spec.bootstrap, self.study.seed) if self.spec.bootstrap else None
+        resamples = self.spec.bootstrap
+        return bootstrap(self.model, self.sample, self.enter, resamples, self.study.seed) if resamples else None
 
     @cached_property
     def validation(self) -> new_cases.Validation | None:
@@ -150,7 +151,13 @@ class Pipeline:
         if not (by := self.cleaned.recipe.by):
             return None
         within = self._within_levels(by)
-        differences = group_differences(self.model, self.sample, by, [group.model for group in within.values()])
+        variable = self.sample.categorical(by)
+        assert variable is not None
+        members = [
+            Group(group.model, np.flatnonzero(variable.codes == code), group._most_influential)
+            for code, group in enumerate(within.values())
+        ]
+        differences = group_differences(self.model, by, members)
         return Groups(differences, {level: group._results_of_this_sample() for level, group in within.items()})
 
     @cached_property
@@ -179,6 +186,10 @@ class Pipeline:
             if self.cleaned.recipe.by:
                 self._within_levels(self.cleaned.recipe.by)
         problems.raise_any()
+
+    @property
+    def _most_influential(self) -> list[int]:
+        return self.influence.removed if isinstance(self.influence, Influence) else []
 
     def _results_of_this_sample(self, **others: Any) -> Results:
         return Results(

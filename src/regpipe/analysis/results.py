@@ -1,6 +1,6 @@
 """Everything that is known of one fitted model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from regpipe.analysis.description import Description
@@ -17,8 +17,11 @@ from regpipe.statistics.reliability import Reliability
 from regpipe.statistics.selection import Selection
 from regpipe.statistics.stability import Stability
 from regpipe.study.schema import ModelSpec
-from regpipe.verdicts import findings, predictors, robustness, sample
+from regpipe.verdicts import predictors, robustness, sample
 from regpipe.verdicts.checks import Check
+from regpipe.verdicts.findings import Findings, findings
+from regpipe.verdicts.groups import ByGroup, terms_by_group
+from regpipe.verdicts.standing import Claim, Standing, difference_claims, influence_check, model_claims
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,7 @@ class Results:
     def checks(self) -> dict[str, Check]:
         described, fit = self.description, self.enter
         checks = {
-            "sample_size": sample.sample_size_check(fit, described.frequencies),
+            "sample_size": sample.sample_size_check(self.sample_size, described.accounts, described.frequencies),
             "missing_data": sample.missing_data_check(described.missing, self.alpha),
         }
         if self.scales:
@@ -69,16 +72,56 @@ class Results:
         checks |= self.diagnosis.checks
         if fit.df1 > 1:
             indices = self.diagnosis.tests.collinearity
-            checks["collinearity"] = predictors.collinearity_check(indices, fit, self.coding.formula)
-        return checks | {"influence": robustness.influence_check(fit, self.influence, self.robustness, self.alpha)}
+            checks["collinearity"] = predictors.collinearity_check(indices, fit, self.coding)
+        return checks | {"influence": influence_check(fit, self.influence, self.standing, self.alpha)}
 
     @cached_property
-    def findings(self) -> findings.Findings:
-        return findings.findings(self.enter, self.coding, self.alpha)
+    def findings(self) -> Findings:
+        return findings(self.enter, self.coding, self.alpha)
+
+    @cached_property
+    def by_group(self) -> list[ByGroup]:
+        """The terms that page one reports for each group, and not pooled."""
+        if self.groups is None:
+            return []
+        within = {level: results.enter for level, results in self.groups.results.items()}
+        return terms_by_group(self.coding.formula, self.enter, within, self.groups.differences, self.alpha)
+
+    @cached_property
+    def pooled_findings(self) -> Findings:
+        return findings(self.enter, self.coding, self.alpha, [found.term for found in self.by_group])
+
+    @cached_property
+    def standing(self) -> Standing:
+        apart = [found.term.name for found in self.by_group]
+        claims = [claim for claim in self.own_claims if self._term_of(claim) not in apart]
+        if self.groups:
+            claims += difference_claims(self.groups.differences, apart, self.alpha)
+            for level, within in self.groups.results.items():
+                claims += [
+                    replace(claim, group=level) for claim in within.own_claims if within._term_of(claim) in apart
+                ]
+        return Standing(claims)
+
+    @cached_property
+    def own_claims(self) -> list[Claim]:
+        """Of this sample as a whole, whatever its groups show."""
+        intercept = self.coding.formula.intercept
+        return list(model_claims(self.enter, self.influence, self.robustness, self.alpha, intercept=intercept))
+
+    def _term_of(self, claim: Claim) -> str | None:
+        owners = {column.name: column.term.name for column in self.coding.columns if column.term}
+        return owners.get(claim.name or "", claim.name)
 
     @property
     def sample_size(self) -> sample.SampleSize:
-        return sample.sample_size(self.enter)
+        described = self.description
+        clustering = self.diagnosis.tests.clustering
+        return sample.sample_size(self.enter, described.accounts, clustering, described.weighting_effect)
+
+    @property
+    def judged_vifs(self) -> dict[str, float]:
+        return predictors.judged_vifs(self.diagnosis.tests.collinearity, self.enter, self.coding.formula)
 
     @cached_property
     def notable_pairs(self) -> list[predictors.Pair]:

@@ -52,6 +52,7 @@ def model_entry(results: Results) -> dict[str, Any]:
         "group_differences": results.groups and results.groups.differences,
         "sample_size": results.sample_size,
         "robustness": results.robustness,
+        "findings": results.standing.claims,
         "checks": results.checks,
     }
     return _record({key: value for key, value in entry.items() if value is not None})

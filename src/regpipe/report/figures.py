@@ -10,6 +10,7 @@ import numpy as np
 from regpipe.analysis.description import Description
 from regpipe.analysis.diagnosis import Diagnosis
 from regpipe.analysis.probing import Probes
+from regpipe.names import tidy
 from regpipe.report.charts import Band, Bars, Boxes, Chart, Guide, Line, Mark, Note, Panel, paged, single_row
 from regpipe.report.labels import Labels
 from regpipe.statistics.clouds import Box, Cloud
@@ -109,9 +110,9 @@ def _influenced(influence: Influence | Unavailable, context: Context) -> dict[st
         return {}
     word, cutoffs, top = context.words, influence.cutoffs, influence.most_influential
     by_leverage: list[Mark] = [Guide(), Guide(x=cutoffs["leverage_2x"]), Guide(x=cutoffs["leverage_3x"])]
-    by_leverage += [influence.leverage_plot, *(Note(c.leverage, c.studentized, c.case) for c in top)]
+    by_leverage += [influence.leverage_plot, *(Note(c.leverage, c.studentized, tidy(c.case)) for c in top)]
     by_row: list[Mark] = [Guide(cutoffs["cooks_4_over_n"]), Guide(1), influence.cooks_plot]
-    by_row += [Note(case.row, case.cooks_d, case.case) for case in top]
+    by_row += [Note(case.row, case.cooks_d, tidy(case.case)) for case in top]
     panels = [Panel(by_leverage, word["leverage"], word["studentized"]), Panel(by_row, word["row"], word["cooks"])]
     return {"influence": single_row(panels)}
 

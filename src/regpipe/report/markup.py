@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 from regpipe.report.document import Block, Figure, Heading, Paragraph, Run, Table, Text
 
 _STYLES = ("i", "b", "sup", "sub", "code", "keep")
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _SPACES = re.compile(r"[ \t\r\n]+")
 
 
@@ -16,6 +17,7 @@ class MarkupError(Exception):
 
 
 def _root(markup: str) -> ElementTree.Element:
+    markup = _NOT_XML.sub("", markup)
     try:
         return ElementTree.fromstring(f"<root>{markup}</root>")
     except ElementTree.ParseError as error:
@@ -24,7 +26,7 @@ def _root(markup: str) -> ElementTree.Element:
 
 
 def parse_text(markup: str) -> Text:
-    if "<" in markup or "&" in markup:
+    if "<" in markup or "&" in markup or _NOT_XML.search(markup):
         return _text(_root(markup))
     return (Run(text),) if (text := _SPACES.sub(" ", markup).strip(" ")) else ()
 

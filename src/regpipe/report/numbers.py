@@ -65,8 +65,22 @@ def count(value: float | None) -> Markup:
     return fixed(value, 0)
 
 
+def degrees(value: float | None) -> Markup:
+    """Degrees of freedom, which a correction makes fractional."""
+    return fixed(value, 2 if value and value % 1 else 0, commas=False)
+
+
 def percent(value: float | None, decimals: int = 1) -> Markup:
     return fixed(value * 100, decimals) + "%" if value is not None and known(value) else ABSENT
+
+
+def beside(value: float, *cutoffs: float) -> Markup:
+    """A percentage with the decimals that show on which side of its cutoffs it lies."""
+    for decimals in range(1, _MOST_DECIMALS):
+        shown = percent(value, decimals)
+        if all(shown != percent(cutoff, decimals) or value == cutoff for cutoff in (0, *cutoffs)):
+            break
+    return shown
 
 
 def exact(value: float) -> Markup:

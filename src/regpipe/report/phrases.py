@@ -33,12 +33,12 @@ def _test(symbol: str, df: str, value: float, p: float) -> Markup:
     return Markup("<keep>{}({}) = {}, {}</keep>").format(Markup(symbol), df, numbers.statistic(value), p_is(p))
 
 
-def t_test(t: float, df: int, p: float) -> Markup:
-    return _test("<i>t</i>", str(df), t, p)
+def t_test(t: float, df: float, p: float) -> Markup:
+    return _test("<i>t</i>", numbers.degrees(df), t, p)
 
 
-def f_test(f: float, df1: int, df2: int, p: float, change: bool = False) -> Markup:
-    return _test("Δ" * change + "<i>F</i>", f"{df1}, {df2}", f, p)
+def f_test(f: float, df1: int, df2: float, p: float, change: bool = False) -> Markup:
+    return _test("Δ" * change + "<i>F</i>", f"{df1}, {numbers.degrees(df2)}", f, p)
 
 
 def test(result: Any) -> Markup:
@@ -63,6 +63,11 @@ def series(items: Iterable[Any], conjunction: str = "and", most: int = 12, other
         return escape(f" {conjunction} ").join(texts)
     comma = Markup("; " if any(", " in text for text in texts) else ", ")
     return comma.join([*texts[:-1], escape(f"{conjunction} ") + texts[-1]])
+
+
+def each(phrase: Callable[[Any], Markup], items: Iterable[Any]) -> list[Markup]:
+    """A template's macro, for every item."""
+    return [phrase(item) for item in items]
 
 
 def opening(text: str) -> Markup:

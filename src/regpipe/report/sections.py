@@ -10,6 +10,7 @@ from markupsafe import escape
 from regpipe.analysis.results import Results
 from regpipe.report import numbers
 from regpipe.report.charts import Chart
+from regpipe.report.discretion import discreet
 from regpipe.report.figures import CHARTS, Context
 from regpipe.report.labels import Labels
 from regpipe.report.parts import FitParts, Overview, Section
@@ -25,11 +26,13 @@ class Options:
     full: bool
     case_data: bool
     seed: int
+    identifies: bool = False
 
 
 def write_section(folder: Path, name: str, fits: dict[str, Results], options: Options) -> Section:
     """`fits` holds the results of each outcome, under the prefix of its tables and figures."""
     words = load_words(folder)
+    fits = fits if options.identifies else {prefix: discreet(results) for prefix, results in fits.items()}
     contexts = {prefix: _context(name, results, words, options) for prefix, results in fits.items()}
     every = {"fits": list(contexts.values())}
     writers = [
@@ -89,6 +92,7 @@ def _context(name: str, results: Results, words: dict[str, dict[str, str]], opti
         "label": lambda named: escape(labels(named)),
         "labels": lambda names: [escape(labels(named)) for named in names],
         "effect_size": effect_size,
+        "unequal_share": assumptions.unequal_share,
         "wrongly_keyed": sample.wrongly_keyed,
         "small_levels": sample.small_levels(results.description.frequencies),
         "cutoffs": {

@@ -2,13 +2,14 @@
 
 import traceback
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import jinja2
+from jinja2.meta import find_referenced_templates
 from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup, escape
 
@@ -19,10 +20,22 @@ from regpipe.report.charts import Chart
 from regpipe.report.document import Block, Figure, Heading
 from regpipe.report.markup import MarkupError, parse_blocks, parse_text
 from regpipe.report.tables import TableBuilder
-from regpipe.resources import ROOT, TEMPLATES
+from regpipe.resources import ROOT, TEMPLATES, files_under
 
-_FORMATS = ("fixed", "bounded", "share", "p_value", "statistic", "count", "percent", "exact", "amount", "known")
-_PHRASES = ("p_is", "is_", "symbols", "t_test", "f_test", "test", "bracket", "series", "opening")
+_FORMATS: tuple[str, ...] = (
+    "fixed",
+    "bounded",
+    "share",
+    "p_value",
+    "statistic",
+    "count",
+    "percent",
+    "exact",
+    "amount",
+    "known",
+)
+_FORMATS += ("degrees", "beside")
+_PHRASES = ("p_is", "is_", "symbols", "t_test", "f_test", "test", "bracket", "series", "opening", "each")
 
 
 def _printable(value: Any) -> Any:
@@ -43,6 +56,20 @@ def _environment(folder: Path, overrides: tuple[Path, ...]) -> SandboxedEnvironm
     environment.globals |= {name: getattr(numbers, name) for name in (*_FORMATS, "style_for", "style_for_estimates")}
     environment.globals |= {name: getattr(phrases, name) for name in _PHRASES}
     return environment
+
+
+def own_templates(folder: Path) -> list[Path]:
+    """The files in a study's templates folder that a report uses: replacements, and whatever those include."""
+    if folder.resolve() == ROOT:
+        return []
+    base = folder / TEMPLATES
+    used = [file for file in files_under(base) if (ROOT / TEMPLATES / file.relative_to(base)).is_file()]
+    for file in (file for file in used if file.suffix not in (".css", ".toml")):  # grows as others are found
+        with suppress(jinja2.TemplateSyntaxError):  # one that no report reaches may be broken
+            names = list(find_referenced_templates(environment(folder).parse(file.read_text("utf-8-sig"))))
+            named = [base / name for name in names if name] if all(names) else list(base.rglob("*.j2"))
+            used += [other for other in dict.fromkeys(named) if other in files_under(base) and other not in used]
+    return used
 
 
 def environment(folder: Path) -> SandboxedEnvironment:

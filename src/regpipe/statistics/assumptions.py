@@ -10,8 +10,8 @@ from regpipe.statistics.collinearity import Collinearity, collinearity
 from regpipe.statistics.design import transformed
 from regpipe.statistics.independence import Clustering, clustering, durbin_watson
 from regpipe.statistics.inference import infer
-from regpipe.statistics.normality import normal_scores, shapiro_wilk
-from regpipe.statistics.records import Reason, Test, inline
+from regpipe.statistics.normality import shapiro_wilk
+from regpipe.statistics.records import Reason, Test, hidden, inline
 from regpipe.statistics.residuals import Residuals, levene
 from regpipe.study.terms import Term
 
@@ -31,15 +31,16 @@ class Assumptions:
     ordered: bool
     clustering: Clustering | None
     collinearity: Collinearity = inline()
+    repeated_people: bool = hidden()
+    plain_clusters: bool = hidden()  # clustered errors that are never corrected for few clusters
 
 
 def assumptions(residuals: Residuals, sample: Sample) -> Assumptions:
     model, system, has_order = residuals.model, residuals.system, sample.order is not None
     if not system.full.sse:
         none = Test(reason=Reason.PERFECT_FIT)
-        return Assumptions(
-            none, none, {}, none, {}, np.nan, none, np.nan, np.nan, none, has_order, None, collinearity(model)
-        )
+        untested = (none, none, dict[str, Test](), none, dict[str, Test](), np.nan, none, np.nan, np.nan, none)
+        return Assumptions(*untested, has_order, None, collinearity(model), False, False)
     unweighted_only = Test(reason=Reason.SAMPLING_WEIGHTS) if residuals.is_sampled else None
     reset, robust_reset = residuals.added_powers(residuals.fitted, 3)
     skewness, kurtosis = moments.shape(residuals.comparable, residuals.comparable_weights)
@@ -54,13 +55,15 @@ def assumptions(residuals: Residuals, sample: Sample) -> Assumptions:
         breusch_pagan=unweighted_only or residuals.breusch_pagan(),
         levene={name: unweighted_only or levene(residuals.by_group(factor.codes)) for name, factor in factors.items()},
         hc3_shift=_hc3_shift(residuals),
-        shapiro_wilk=unweighted_only or shapiro_wilk(np.sort(residuals.comparable), normal_scores(system.n)),
+        shapiro_wilk=unweighted_only or shapiro_wilk(residuals.comparable, system.counts),
         skewness=skewness,
         kurtosis=kurtosis,
         durbin_watson=unweighted_only or _serial_test(residuals, sample),
         ordered=has_order,
         clustering=grouped,
         collinearity=collinearity(model),
+        repeated_people=sample.people is not None,
+        plain_clusters=system.errors == "cluster" and not model.corrects_few_clusters,
     )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from regpipe.data.sample import Sample
 from regpipe.statistics import distributions
-from regpipe.statistics.fit import cumulative_blocks
+from regpipe.statistics.fit import Fit, cumulative_blocks
 from regpipe.statistics.model import Model, beta_scales_from
 from regpipe.statistics.records import Reason, Unavailable
 from regpipe.statistics.resampling import Units
@@ -19,6 +19,7 @@ class Interval:
     se: float
     ci_low: float
     ci_high: float
+    reason: Reason | None = None
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,8 @@ class _Statistics:
         self._ends = np.cumsum([len(block) for block in blocks])
         values = np.concatenate([*blocks, [system.unweighted(system.data[:, -1])]])
         values -= values.mean(axis=1, keepdims=True)
-        weights = np.ones(system.n) if system.weights is None else system.weights
-        extras = np.concatenate([[np.ones(system.n), weights], values * weights, values**2 * weights])
+        cases, weights = (np.ones(system.rows) if own is None else own for own in (system.counts, system.weights))
+        extras = np.concatenate([[cases, weights], values * weights, values**2 * weights])
         self.units = Units(system, system.clusters, extras.T)
         steps = [(), *cumulative_blocks(model).values()]
         self._sizes = [len(coding.positions(terms, with_intercept=True)) for terms in steps]
@@ -61,9 +62,13 @@ class _Statistics:
         return np.column_stack([b, beta[:, int(self.model.formula.intercept) :], r2[:, -1], np.diff(r2)])
 
 
-def bootstrap(model: Model, sample: Sample, resamples: int, seed: int) -> Bootstrap | Unavailable:
+def bootstrap(model: Model, sample: Sample, fit: Fit, resamples: int, seed: int) -> Bootstrap | Unavailable:
+    """Resampling a few clusters understates the error as CR1 does, so what rests on few gets no interval."""
     if not model.system.full.sse:
         return Unavailable(Reason.PERFECT_FIT)
+    withheld = {name for name, estimate in fit.coefficients.items() if estimate.rests_on_few_clusters}
+    if withheld >= set(model.coding.names[int(model.formula.intercept) :]):
+        return Unavailable(Reason.RESTS_ON_FEW_CLUSTERS)
     statistics, rng = _Statistics(model, sample), np.random.default_rng(seed)
     units = statistics.units
     drawn = np.concatenate([statistics(totals) for _, totals in units.resamples(resamples, rng)])
@@ -74,12 +79,19 @@ def bootstrap(model: Model, sample: Sample, resamples: int, seed: int) -> Bootst
     accelerations = _accelerations(statistics, estimates)
     intervals = (_bca(*each, model.alpha) for each in zip(drawn.T, estimates, accelerations, strict=True))
     names = model.coding.names
+
+    def next_for(name: str) -> Interval:
+        interval = next(intervals)
+        return (
+            Interval(interval.estimate, nan, nan, nan, Reason.RESTS_ON_FEW_CLUSTERS) if name in withheld else interval
+        )
+
     return Bootstrap(
         resamples=resamples,
         lost=resamples - len(drawn),
         clustered=model.system.clusters is not None,
-        b={name: next(intervals) for name in names},
-        beta={name: next(intervals) for name in names[int(model.formula.intercept) :]},
+        b={name: next_for(name) for name in names},
+        beta={name: next_for(name) for name in names[int(model.formula.intercept) :]},
         r2=next(intervals),
         delta_r2={block: next(intervals) for block in model.formula.blocks if len(model.formula.blocks) > 1},
     )
@@ -88,10 +100,11 @@ def bootstrap(model: Model, sample: Sample, resamples: int, seed: int) -> Bootst
 def _accelerations(statistics: _Statistics, estimates: np.ndarray) -> np.ndarray:
     """From the skewness of the jackknife, gathered as power sums so that memory stays flat."""
     sums = np.zeros((4, len(estimates)))
-    for totals in statistics.units.leave_one_out():
+    for totals, times in statistics.units.leave_one_out():
         pulls = estimates - statistics(totals)
-        pulls = pulls[np.isfinite(pulls).all(axis=1)]
-        sums += [np.full(len(estimates), len(pulls)), *(p.sum(axis=0) for p in (pulls, pulls**2, pulls * pulls**2))]
+        known = np.isfinite(pulls).all(axis=1)
+        pulls = pulls[known]
+        sums += [times[known] @ power for power in (np.ones_like(pulls), pulls, pulls**2, pulls * pulls**2)]
     count = sums[0].clip(min=1)
     mean = sums[1] / count
     second, third = sums[2] - count * mean**2, sums[3] - 3 * mean * sums[2] + 2 * count * mean**3

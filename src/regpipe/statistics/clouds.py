@@ -5,9 +5,13 @@ from math import ceil
 
 import numpy as np
 
+from regpipe.statistics import moments
+
 MOST_POINTS = 3000
 _BINS = 64
 _SPAN = 2 / 3
+
+Piece = tuple[np.ndarray, np.ndarray | None]  # a group's values, and the cases that each counts if not one
 
 
 @dataclass(frozen=True)
@@ -36,9 +40,9 @@ class Axis:
 
 def cloud(x: Axis, y: Axis, weights: np.ndarray | None = None, *, smooth: bool = False) -> Cloud:
     curve = _smoother(x, y, weights) if smooth else None
-    if len(x.values) <= MOST_POINTS:
+    if moments.cases(len(x.values), weights) <= MOST_POINTS:
         return Cloud(x.values, y.values, None, curve)
-    counts = np.bincount(x.bins * np.int16(_BINS) + y.bins)
+    counts = np.bincount(x.bins * np.int16(_BINS) + y.bins, moments.counts_among(weights))
     cells = np.flatnonzero(counts)
     return Cloud(x.low + cells // _BINS * x.step, y.low + cells % _BINS * y.step, counts[cells], curve)
 
@@ -65,7 +69,11 @@ def _smoother(x: Axis, y: Axis, weights: np.ndarray | None) -> tuple[np.ndarray,
 
 def histogram(values: np.ndarray, weights: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
     """Edges and densities. Scores on a grid get bins that follow it, which avoids a false comb."""
-    low, high, count = values.min(), values.max(), int(np.clip(2 * len(values) ** (1 / 3), 5, 40))
+    low, high, count = (
+        values.min(),
+        values.max(),
+        int(np.clip(2 * moments.cases(len(values), weights) ** (1 / 3), 5, 40)),
+    )
     steps = np.unique(np.round((values[:2000] - low) / (high - low), 9))
     step = np.diff(steps).min(initial=1)
     if step > 0.002 and np.allclose(steps / step, np.round(steps / step), rtol=0, atol=0.01):
@@ -77,12 +85,13 @@ def histogram(values: np.ndarray, weights: np.ndarray | None = None) -> tuple[np
     return low + edges * (high - low), heights / (high - low)
 
 
-def split_by(values: np.ndarray, groups: np.ndarray) -> list[np.ndarray]:
-    return np.split(values[np.argsort(groups, kind="stable")], np.cumsum(np.bincount(groups))[:-1])
+def split_by(values: np.ndarray, groups: np.ndarray, counts: np.ndarray | None) -> list[Piece]:
+    members = np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1])
+    return [(values[rows], None if counts is None else counts[rows]) for rows in members]
 
 
-def boxes(pieces: list[np.ndarray], names: tuple[str, ...]) -> list[Box]:
+def boxes(pieces: list[Piece], names: tuple[str, ...]) -> list[Box]:
     return [
-        Box(name, tuple(np.quantile(piece, [0, 0.25, 0.5, 0.75, 1]).tolist()))
+        Box(name, tuple(moments.quantiles(*piece, [0, 0.25, 0.5, 0.75, 1]).tolist()))
         for name, piece in zip(names, pieces, strict=True)
     ]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from regpipe.statistics import distributions
 from regpipe.statistics.clouds import MOST_POINTS, Axis, Cloud, cloud
 from regpipe.statistics.contrasts import Contrasts
 from regpipe.statistics.design import untransformed
@@ -21,6 +22,7 @@ class TurningPoint:
 @dataclass(frozen=True)
 class Curve:
     turning_points: list[TurningPoint]
+    has_band: bool = hidden()
     x: np.ndarray = hidden()
     band: np.ndarray = hidden()  # rows: fit, lower and upper bound
     cases: Cloud = hidden()  # adjusted for the other predictors
@@ -42,9 +44,13 @@ def curves(contrasts: Contrasts) -> dict[str, Curve]:
 def _curve(contrasts: Contrasts, name: str) -> Curve:
     system, values = contrasts.model.system, contrasts.sample.numbers(name)
     x = np.linspace(*contrasts.span(name), 60)
-    band = np.array([(e.b, e.ci_low, e.ci_high) for e in (contrasts.estimate({name: at}) for at in x.tolist())]).T
+    rows, inference = np.array([contrasts.row({name: at}) for at in x.tolist()]), contrasts.inference
+    variances, df = inference.variances(rows)
+    margin = distributions.t_critical(inference.alpha, df) * np.sqrt(variances)
+    band = rows @ inference.b + np.outer([0, -1, 1], margin if (margin > 0).all() else np.zeros(len(x)))
     adjusted = np.interp(values, x, band[0]) + system.unweighted(system.residuals(system.full))
-    return Curve(_turning_points(contrasts, name), x, band, cloud(Axis(values), Axis(adjusted)))
+    cases = cloud(Axis(values), Axis(adjusted), system.counts)
+    return Curve(_turning_points(contrasts, name), bool((margin > 0).all()), x, band, cases)
 
 
 def _turning_points(contrasts: Contrasts, name: str) -> list[TurningPoint]:
@@ -71,6 +77,7 @@ def plane(contrasts: Contrasts) -> Plane | None:
     cases = np.array([contrasts.sample.numbers(x), contrasts.sample.numbers(z), system.unweighted(system.data[:, -1])])
     if system.n > MOST_POINTS:
         cells = sum((Axis(row).bins.astype(int) // 3) * 22**i for i, row in enumerate(cases))
-        counts = np.bincount(cells)
-        cases = np.array([np.bincount(cells, row)[counts > 0] for row in cases]) / counts[counts > 0]
+        each = np.ones(system.rows) if system.counts is None else system.counts
+        counts = np.bincount(cells, each)
+        cases = np.array([np.bincount(cells, row * each)[counts > 0] for row in cases]) / counts[counts > 0]
     return Plane((x, z), grid.transpose(2, 0, 1), cases)

@@ -123,7 +123,7 @@ def learn_coding(formula: Formula, sample: Sample, centers: dict[Part, float] | 
         for name in formula.predictors
         if (variable := sample.categorical(name))
     }
-    _check_size(formula, factors, len(sample))
+    _check_size(formula, factors, sample)
     _check_parts(formula, factors, sample)
     if centers is None:
         numeric = [part for part in formula.parts_to_center() if part.variable not in factors]
@@ -147,7 +147,8 @@ def _columns(term: Term, factors: dict[str, Factor]) -> Iterable[Column]:
         yield Column(":".join(pieces), term, levels)
 
 
-def _check_size(formula: Formula, factors: dict[str, Factor], cases: int) -> None:
+def _check_size(formula: Formula, factors: dict[str, Factor], sample: Sample) -> None:
+    cases = sample.size
     widths = {name: len(factor.levels) - 1 for name, factor in factors.items()}
     count = formula.intercept + sum(
         int(np.prod([widths.get(part.variable, 1) for part in term.powers])) for term in formula.terms
@@ -157,7 +158,7 @@ def _check_size(formula: Formula, factors: dict[str, Factor], cases: int) -> Non
             f"{cases} complete case{' is' if cases == 1 else 's are'} too few for {count} coefficients: there must be "
             "more cases than coefficients. Use fewer predictors or categories, or more cases."
         )
-    if count > limits.COEFFICIENTS or count * cases > limits.DESIGN_CELLS:
+    if count > limits.COEFFICIENTS or count * len(sample) > limits.DESIGN_CELLS:
         raise refusal(
             f"The model has {count:,} coefficients for {cases:,} cases. The limits are {limits.COEFFICIENTS} "
             f"coefficients, and {limits.DESIGN_CELLS:,} for the two multiplied. Use fewer terms or categories."
@@ -175,7 +176,7 @@ def _check_parts(formula: Formula, factors: dict[str, Factor], sample: Sample) -
         else:
             only = number_text(variable.values[0]) if np.ptp(variable.values) == 0 else None
         if only:
-            problems.add(f"{name} is {only} in all {len(sample):,} analysed cases. A constant cannot be in a model.")
+            problems.add(f"{name} is {only} in all {sample.size:,} analysed cases. A constant cannot be in a model.")
         if part.variable in factors and part in (formula.centered or ()):
             problems.add(f"{name} is categorical and cannot be centred. Remove it from center.")
         if part.variable in factors and any(term.powers[part] > 1 for term in formula.terms):

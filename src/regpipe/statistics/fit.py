@@ -25,6 +25,7 @@ class Coefficient(Estimate):
 @dataclass(frozen=True)
 class TermTest:
     df: int
+    df2: float
     f: float
     p: float
     pre: float
@@ -35,6 +36,7 @@ class TermTest:
     f_sequential: float
     p_sequential: float
     reasons: dict[str, Reason]
+    correction: str | None = None
 
     @property
     def vif_per_df(self) -> float:
@@ -51,7 +53,7 @@ class Fit:
     cv: float
     f: float
     df1: int
-    df2: int
+    df2: float
     p: float
     f2: float
     df_residual: int
@@ -71,6 +73,7 @@ class Fit:
     reasons: dict[str, Reason]
     r2_ci_low: float | None = None
     r2_ci_high: float | None = None
+    correction: str | None = None
 
 
 @dataclass(frozen=True)
@@ -81,7 +84,7 @@ class Change:
     pre: float
     f_change: float
     df_change: int
-    df_error: int
+    df_error: float
     p_change: float
     reason: Reason | None = None
 
@@ -100,7 +103,7 @@ def fit_terms(model: Model, terms: Sequence[Term]) -> Fit:
     inference = infer(system, solution, model.alpha, basis=basis)
     overall = inference.joint(np.arange(int(model.formula.intercept), size))
     r2, sigma = max(0, 1 - sse / total), (sse / df) ** 0.5
-    residuals, leverage = system.residuals(solution) * bool(sse), leverages(basis)
+    residuals, leverage = system.residuals(solution) * bool(sse), system.per_case(leverages(basis))
     del basis
     reasons = dict.fromkeys(["f", "p"], overall.reason) if overall.reason else {}
     aic = bic = step_aic = press = nan
@@ -109,7 +112,7 @@ def fit_terms(model: Model, terms: Sequence[Term]) -> Fit:
             ["aic", "bic", "step_aic", "f2"], Reason.SAMPLING_WEIGHTS if sse else Reason.PERFECT_FIT
         )
     else:
-        log_weights = 0 if system.weights is None else float(np.log(system.weights).sum())
+        log_weights = 0 if system.weights is None else float(np.log(system.per_case(system.weights)).sum())
         deviance = n * (log(2 * pi * sse / n) + 1) - log_weights
         aic, bic, step_aic = deviance + 2 * (size + 1), deviance + log(n) * (size + 1), n * log(sse / n) + 2 * size
     if leverage.max() < LEVERAGE_ONE:
@@ -117,7 +120,7 @@ def fit_terms(model: Model, terms: Sequence[Term]) -> Fit:
     else:
         reasons |= dict.fromkeys(["press", "predicted_r2"], Reason.LEVERAGE_ONE)
     outcome_mean = moments.mean(system.unweighted(system.data[:, -1]), system.weights)
-    typical_sigma = sigma if system.weights is None else sigma / np.sqrt(system.weights.mean())
+    typical_sigma = sigma / np.sqrt(system.typical_weight)
     return Fit(
         n=n,
         r=r2**0.5,
@@ -127,7 +130,7 @@ def fit_terms(model: Model, terms: Sequence[Term]) -> Fit:
         cv=float(typical_sigma / outcome_mean) if system.data[:, -1].min() >= 0 else nan,
         f=overall.statistic,
         df1=size - model.formula.intercept,
-        df2=inference.df,
+        df2=overall.df2 or inference.df,
         p=overall.p,
         f2=moments.ratio(total - sse, sse),
         df_residual=df,
@@ -145,6 +148,7 @@ def fit_terms(model: Model, terms: Sequence[Term]) -> Fit:
         coefficients=_coefficients(model, solution, inference),
         terms=_term_tests(model, terms, solution, inference),
         reasons=reasons,
+        correction=overall.correction,
     )
 
 
@@ -241,6 +245,7 @@ def _term_tests(model: Model, terms: Sequence[Term], solution: Solution, inferen
         reasons |= dict.fromkeys(["f_sequential", "p_sequential"], in_order.reason) if in_order.reason else {}
         tests[term.name] = TermTest(
             df=count,
+            df2=test.df2 or inference.df,
             f=test.statistic,
             p=test.p,
             pre=gain / (gain + solution.sse) if solution.sse else nan,
@@ -251,5 +256,6 @@ def _term_tests(model: Model, terms: Sequence[Term], solution: Solution, inferen
             f_sequential=in_order.statistic,
             p_sequential=in_order.p,
             reasons=reasons,
+            correction=test.correction,
         )
     return tests

@@ -49,8 +49,8 @@ def _probability_negative(weights: np.ndarray) -> float:
 
 def clustering(residuals: np.ndarray, clusters: np.ndarray, weights: np.ndarray | None) -> Clustering:
     """The one-way ANOVA estimate of the intraclass correlation, and Kish's design effect."""
-    n, sizes = len(residuals), np.bincount(clusters)
-    weights = np.ones(n) if weights is None else weights / weights.mean()
+    n, sizes = moments.cases(len(residuals), weights), np.bincount(clusters)
+    weights = np.ones(n) if weights is None else weights * (n / weights.sum())
     mass = np.bincount(clusters, weights)
     means = np.bincount(clusters, weights * residuals) / mass
     between = float(mass @ (means - moments.mean(residuals, weights)) ** 2) / (len(sizes) - 1)

@@ -6,13 +6,12 @@ from math import nan
 import numpy as np
 
 from regpipe.data.cases import Cases
-from regpipe.statistics import distributions
+from regpipe.statistics import distributions, refits
 from regpipe.statistics.clouds import Axis, Cloud, cloud
-from regpipe.statistics.inference import Inference, infer
 from regpipe.statistics.least_squares import LEVERAGE_ONE, blocks
 from regpipe.statistics.model import Model
-from regpipe.statistics.records import Estimate, Reason, Test, Unavailable, hidden
-from regpipe.statistics.resampling import cluster_jackknife
+from regpipe.statistics.records import Estimate, Reason, Unavailable, hidden
+from regpipe.statistics.refits import JointTests, Refit
 from regpipe.statistics.residuals import Residuals
 
 MOST_INFLUENTIAL = 3
@@ -60,28 +59,24 @@ class InfluentialCase:
 
 
 @dataclass(frozen=True)
-class Refit:
-    r2: float
-    overall: Test
-    coefficients: dict[str, Estimate]
-
-
-@dataclass(frozen=True)
 class Influence:
     outlier: Outlier | Unavailable
     most_influential: list[InfluentialCase]
     without_most_influential: dict[str, float] | Unavailable
     refit: Refit | Unavailable
     hc3: dict[str, Estimate] | Unavailable  # by leaving out whole clusters, where errors are clustered
+    hc3_tests: JointTests | Unavailable
     counts: dict[str, int]
     cutoffs: dict[str, float]
+    removed: list[int] = hidden()  # the positions of the most influential cases
     leverage_plot: Cloud = hidden()
     cooks_plot: Cloud = hidden()
 
 
 def case_diagnostics(model: Model) -> CaseDiagnostics:
     residuals = Residuals(model)
-    system, e, leverage = residuals.system, residuals.weighted, residuals.leverage.clip(max=1)
+    system, leverage = residuals.system, residuals.leverage.clip(max=1)
+    e = residuals.weighted if system.counts is None else residuals.raw
     n, size, sse = system.n, system.size, system.full.sse or nan
     rest = np.where(leverage < LEVERAGE_ONE, 1 - leverage, nan)
     deleted = e / rest
@@ -90,16 +85,17 @@ def case_diagnostics(model: Model) -> CaseDiagnostics:
     studentized = e / (sigma_without * np.sqrt(rest))
     directions = system.full.root / np.linalg.norm(system.full.root, axis=1)[:, None]
     dfbetas, scale = residuals.basis.T, deleted / sigma_without  # overwritten, to spare a copy of the design
-    for rows in blocks(n):
+    scale = scale if system.counts is None else system.unweighted(scale)
+    for rows in blocks(system.rows):
         dfbetas[:, rows] = directions @ dfbetas[:, rows] * scale[rows]
-    own_share = 1 / n if system.weights is None else system.weights / system.weights.sum()
+    own_share = 1 / n if system.weights is None else system.per_case(system.weights) / system.weights.sum()
     distance = (leverage / own_share - 1).clip(min=0) * (n - 1) / n
     return CaseDiagnostics(
         fitted=residuals.fitted,
         residual=residuals.raw,
         studentized=studentized,
         leverage=leverage,
-        mahalanobis=distance if model.formula.intercept else np.full(n, nan),
+        mahalanobis=distance if model.formula.intercept else np.full(system.rows, nan),
         cooks_d=deleted**2 * leverage / (size * sse / (n - size)),
         dffits=studentized * np.sqrt(leverage / rest),
         dfbetas=dfbetas.T,
@@ -110,7 +106,7 @@ def influence(model: Model, cases: Cases) -> Influence | Unavailable:
     n, size, is_sampled = model.system.n, model.system.size, model.system.is_sampled
     if not model.system.full.sse:
         return Unavailable(Reason.PERFECT_FIT)
-    hc3, each = _hc3(model), case_diagnostics(model)
+    sturdy, each, counts = refits.with_sturdy_errors(model), case_diagnostics(model), model.system.counts
     largest_dfbetas = np.maximum(each.dfbetas.max(axis=1), -each.dfbetas.min(axis=1))
     each = replace(each, dfbetas=np.empty(0))  # makes room for the refit
     outlier_t = distributions.t_critical(model.alpha / n, n - size - 1)
@@ -125,63 +121,46 @@ def influence(model: Model, cases: Cases) -> Influence | Unavailable:
         "dfbetas": (largest_dfbetas, 2 / n**0.5),
         "dffits": (np.abs(each.dffits), 2 * (size / n) ** 0.5),
     }
-    top = _largest(each.cooks_d, MOST_INFLUENTIAL)
+    top = _largest(each.cooks_d, MOST_INFLUENTIAL, counts)
     measures = (each.cooks_d, each.leverage, each.studentized, each.mahalanobis, each.dffits, largest_dfbetas)
-    refit = _refit_without(model, top)
+    refit = refits.without_cases(model, top)
     known = slice(None) if each.leverage.max() < LEVERAGE_ONE else each.leverage < LEVERAGE_ONE
+    plotted = None if counts is None else counts[known]
     return Influence(
-        outlier=_outlier(each, cases, size, is_sampled),
+        outlier=_outlier(each, cases, model),
         most_influential=[InfluentialCase(cases.name(i), cases.row(i), *(float(m[i]) for m in measures)) for i in top],
         without_most_influential={k: e.b for k, e in refit.coefficients.items()} if isinstance(refit, Refit) else refit,
         refit=refit,
-        hc3=hc3,
-        counts={name: int((values > cutoff).sum()) for name, (values, cutoff) in rules.items()},
+        hc3=sturdy.coefficients if isinstance(sturdy, Refit) else sturdy,
+        hc3_tests=sturdy.tests if isinstance(sturdy, Refit) else sturdy,
+        counts={name: _cases_where(values > cutoff, counts) for name, (values, cutoff) in rules.items()},
         cutoffs={name: cutoff for name, (_, cutoff) in rules.items()},
-        leverage_plot=cloud(Axis(each.leverage[known]), Axis(np.nan_to_num(each.studentized[known]))),
-        cooks_plot=cloud(Axis(cases.rows[known] + 1.0), Axis(each.cooks_d[known])),
+        removed=top,
+        leverage_plot=cloud(Axis(each.leverage[known]), Axis(np.nan_to_num(each.studentized[known])), plotted),
+        cooks_plot=cloud(Axis(cases.rows[known] + 1.0), Axis(each.cooks_d[known]), plotted),
     )
 
 
-def _largest(values: np.ndarray, count: int) -> list[int]:
+def _cases_where(chosen: np.ndarray, counts: np.ndarray | None) -> int:
+    return int(chosen.sum() if counts is None else counts[chosen].sum())
+
+
+def _largest(values: np.ndarray, count: int, counts: np.ndarray | None = None) -> list[int]:
     """Ties go to the earlier case. NaN is never chosen."""
     rest, chosen = np.nan_to_num(values, nan=-1), list[int]()
     while len(chosen) < count and rest.max() >= 0:
-        chosen.append(int((rest >= rest.max() * (1 - 1e-11)).argmax()))
-        rest[chosen[-1]] = -1
+        row = int((rest >= rest.max() * (1 - 1e-11)).argmax())
+        chosen += [row] * (1 if counts is None else min(int(counts[row]), count - len(chosen)))
+        rest[row] = -1
     return chosen
 
 
-def _outlier(each: CaseDiagnostics, cases: Cases, size: int, is_sampled: bool) -> Outlier | Unavailable:
-    n, df = len(cases), len(cases) - size - 1
+def _outlier(each: CaseDiagnostics, cases: Cases, model: Model) -> Outlier | Unavailable:
+    n, df = model.system.n, model.system.n - model.system.size - 1
     if df < 1:
         return Unavailable(Reason.TOO_FEW_CASES)
     (worst,) = _largest(np.abs(each.studentized), 1)
     t = float(each.studentized[worst])
-    if is_sampled:
+    if model.system.is_sampled:
         return Outlier(cases.name(worst), cases.row(worst), t, df, nan, Reason.SAMPLING_WEIGHTS)
     return Outlier(cases.name(worst), cases.row(worst), t, df, min(1.0, n * float(distributions.t_p(t, df))))
-
-
-def _estimates(model: Model, inference: Inference) -> dict[str, Estimate]:
-    return {name: inference.coefficient(i) for i, name in enumerate(model.coding.names)}
-
-
-def _refit_without(model: Model, removed: list[int]) -> Refit | Unavailable:
-    system, intercept = model.system, int(model.formula.intercept)
-    if system.n - len(removed) <= system.size:
-        return Unavailable(Reason.TOO_FEW_CASES)
-    rest = system.on_rows(np.delete(np.arange(system.n), removed))
-    if rest is None or not (total := rest.solve(np.arange(intercept)).sse):
-        return Unavailable(Reason.LOSES_A_LEVEL)
-    inference = infer(rest, rest.full, model.alpha)
-    return Refit(
-        1 - rest.full.sse / total, inference.joint(np.arange(intercept, rest.size)), _estimates(model, inference)
-    )
-
-
-def _hc3(model: Model) -> dict[str, Estimate] | Unavailable:
-    system = model.system
-    if system.errors != "cluster":
-        return _estimates(model, infer(system, system.full, model.alpha, "hc3"))
-    inference = cluster_jackknife(system, model.alpha)
-    return _estimates(model, inference) if inference else Unavailable(Reason.LOSES_A_LEVEL)

@@ -5,7 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from regpipe.statistics import precise
+from regpipe.statistics import moments, precise
+from regpipe.statistics.cluster_leverage import ClusterLeverage
+from regpipe.statistics.few_clusters import UNCORRECTED
 from regpipe.study.schema import StandardErrors, WeightKind
 
 _SINGULAR = 1e-12  # NIST's Filip, which must run, is at 2e-10
@@ -35,6 +37,12 @@ def triangle(data: np.ndarray) -> np.ndarray:
     return triangle(np.concatenate([np.linalg.qr(data[own], "r") for own in blocks(len(data), rows)]))
 
 
+def square_triangle(data: np.ndarray) -> np.ndarray:
+    """Rows that each count many cases may be fewer than the columns."""
+    r = triangle(data)
+    return np.pad(r, [(0, r.shape[1] - len(r)), (0, 0)])
+
+
 def solve_triangle(r: np.ndarray, columns: np.ndarray) -> Solution:
     """From the triangle of [X y] alone, without going back to the cases."""
     count = len(columns)
@@ -61,10 +69,28 @@ class LeastSquares:
     weight_kind: WeightKind | None = None
     weights: np.ndarray | None = None
     clusters: np.ndarray | None = None
+    tolerated_size: float = UNCORRECTED  # of a clustered test, before it is corrected
 
     @property
-    def n(self) -> int:
+    def rows(self) -> int:
         return len(self.data)
+
+    @cached_property
+    def n(self) -> int:
+        """The cases, of which a row may count several."""
+        return moments.cases(self.rows, self.weights)
+
+    @property
+    def counts(self) -> np.ndarray | None:
+        return moments.counts_among(self.weights)
+
+    @property
+    def typical_weight(self) -> float:
+        """Of one case."""
+        return 1 if self.weights is None else float(self.weights.sum()) / self.n
+
+    def per_case(self, totals: np.ndarray) -> np.ndarray:
+        return totals if self.counts is None else totals / self.counts
 
     @property
     def size(self) -> int:
@@ -117,22 +143,49 @@ class LeastSquares:
         """Orthonormal columns that span the model."""
         return self.times(solution, solution.root)
 
+    @cached_property
+    def _cluster_leverage(self) -> ClusterLeverage | None:
+        if self.clusters is None or self.tolerated_size == UNCORRECTED:
+            return None
+        return ClusterLeverage.of(self.basis(self.full), self.clusters)
+
+    def cluster_leverage_in(self, solution: Solution) -> ClusterLeverage | None:
+        full = self._cluster_leverage
+        return full and full.rotated(self.r[:-1, solution.columns] @ solution.root)
+
     def unweighted(self, values: np.ndarray) -> np.ndarray:
         return values if self.weights is None else values / np.sqrt(self.weights)
 
     def weighted(self, values: np.ndarray) -> np.ndarray:
         return values if self.weights is None else values * np.sqrt(self.weights)
 
-    def on_rows(self, rows: np.ndarray, clusters: np.ndarray | None = None) -> "LeastSquares | None":
-        """The same columns in other cases, or None if those cannot tell the columns apart."""
+    def on_rows(
+        self, rows: np.ndarray, clusters: np.ndarray | None = None, counts: np.ndarray | None = None
+    ) -> "LeastSquares | None":
+        """The same columns in other cases, or None if those cannot tell the columns apart.
+
+        Where rows count several cases, `counts` says how many of each are taken.
+        """
         data = self.data.T.take(rows, axis=1).T
-        r = triangle(data)
-        if len(rows) <= self.size or len(null_columns(r[:, :-1])):
+        weights = None if self.weights is None else self.weights[rows]
+        if counts is not None and weights is not None:
+            data, weights = data * np.sqrt(counts / weights)[:, None], counts
+        if moments.cases(len(rows), weights) <= self.size or len(null_columns((r := square_triangle(data))[:, :-1])):
             return None
         if clusters is None and self.clusters is not None:
             clusters = np.unique(self.clusters[rows], return_inverse=True)[1]
-        weights = None if self.weights is None else self.weights[rows]
-        return LeastSquares(data, r, self.errors, self.weight_kind, weights, clusters)
+        return replace(self, data=data, r=r, weights=weights, clusters=clusters)
+
+    def with_counts(self, counts: np.ndarray) -> "LeastSquares | None":
+        """With this many cases of each row."""
+        if self.counts is None:
+            return self.on_rows(np.repeat(np.arange(self.rows), counts))
+        return self.on_rows(np.flatnonzero(counts), counts=counts[counts > 0])
+
+    def without(self, cases: list[int]) -> "LeastSquares | None":
+        """A row is listed once for each of its cases that is to go."""
+        removed = np.bincount(np.array(cases, int), minlength=self.rows)
+        return self.with_counts((1 if self.counts is None else self.counts) - removed)
 
 
 def leverages(basis: np.ndarray) -> np.ndarray:

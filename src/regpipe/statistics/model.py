@@ -1,6 +1,6 @@
 """A formula fitted to a sample. Every later statistic starts here."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -10,9 +10,9 @@ import numpy as np
 from regpipe.data.sample import Sample
 from regpipe.errors import refusal
 from regpipe.names import listing, quote
-from regpipe.statistics import moments
+from regpipe.statistics import few_clusters, moments
 from regpipe.statistics.design import Coding, cross, learn_coding, transformed
-from regpipe.statistics.least_squares import LeastSquares, Solution, null_columns, triangle
+from regpipe.statistics.least_squares import LeastSquares, Solution, null_columns, square_triangle
 from regpipe.study.schema import StandardErrors
 from regpipe.study.terms import Formula, Part, Term
 
@@ -27,6 +27,10 @@ class Model:
     @property
     def formula(self) -> Formula:
         return self.coding.formula
+
+    @property
+    def corrects_few_clusters(self) -> bool:
+        return self.system.tolerated_size != few_clusters.UNCORRECTED
 
     def solve(self, terms: Iterable[Term]) -> Solution:
         return self.system.solve(self.coding.positions(terms, with_intercept=True))
@@ -47,6 +51,8 @@ def build_model(
     alpha: float,
     errors: StandardErrors,
     centers: dict[Part, float] | None = None,
+    *,
+    corrects_few_clusters: bool = True,
 ) -> Model:
     coding = learn_coding(formula, sample, centers)
     if sample.clusters is not None and sample.cluster_count < 2:
@@ -58,19 +64,29 @@ def build_model(
         name = [*coding.names, formula.outcome.name][extreme[0]]
         raise refusal(f"{quote(name)} has values beyond 1e60, or none above 1e-60. Express it in other units.")
     beta_scales = _beta_scales(coding, sample, data[:, -1])
+    tolerated = few_clusters.UNCORRECTED
+    if errors == "cluster" and sample.clusters is not None and corrects_few_clusters:
+        slopes = data[:, int(formula.intercept) : -1].T
+        tolerated = few_clusters.tolerated_size(sample.clusters, [*slopes, *_reference_levels(coding, sample)])
     weights = sample.weights
     if weights is not None:
         weights = weights / weights.mean() if sample.weight_kind == "sampling" else weights
         data *= np.sqrt(weights)[:, None]
-    r = triangle(data)
+    r = square_triangle(data)
     _refuse_redundancy(coding, sample, r)
-    model = Model(
-        coding, LeastSquares(data, r, errors, sample.weight_kind, weights, sample.clusters), alpha, beta_scales
-    )
+    system = LeastSquares(data, r, errors, sample.weight_kind, weights, sample.clusters, tolerated)
+    model = Model(coding, system, alpha, beta_scales)
     if not model.total_ss:
         raise refusal(f"{quote(formula.outcome.name)} varies only by rounding error. Check the column.")
     model.system.full  # noqa: B018  (solved now, so that a refinement is stored with the model)
     return model
+
+
+def _reference_levels(coding: Coding, sample: Sample) -> Iterator[np.ndarray]:
+    """Who is in each reference level, which has no column of its own."""
+    for name, factor in coding.factors.items():
+        if variable := sample.categorical(name):
+            yield (variable.codes == factor.levels.index(factor.reference)).astype(np.int8)
 
 
 def _beta_scales(coding: Coding, sample: Sample, outcome: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Simple slopes and Johnson-Neyman bounds."""
+"""Simple slopes, conditional products and Johnson-Neyman bounds."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import numpy as np
 from regpipe.statistics import distributions, moments
 from regpipe.statistics.contrasts import Contrasts, Setting
 from regpipe.statistics.design import transformed, untransformed
-from regpipe.statistics.records import Estimate, inline
+from regpipe.statistics.records import Estimate, Test, inline
 from regpipe.study.terms import Part, Term
 
 
@@ -18,6 +18,14 @@ class SimpleSlope:
     at: float | str | list[float | str]  # a list for the two moderators of a three-way product
     level: str | None  # of a categorical predictor, whose "slope" is this level's difference from the reference
     estimate: Estimate = inline()
+
+
+@dataclass(frozen=True)
+class ConditionalTest:
+    """Of the two-way product, at one value of the third variable."""
+
+    at: float | str
+    test: Test = inline()
 
 
 @dataclass(frozen=True)
@@ -85,6 +93,70 @@ def simple_slopes(contrasts: Contrasts, term: Term) -> list[SimpleSlope]:
     ]
 
 
+def _products(contrasts: Contrasts, term: Term, at: float | str) -> dict[str | None, np.ndarray]:
+    """How the first part's slope changes with the second part, where the third is `at`."""
+    focal, moderator, third = term.parts
+
+    def effects(value: float | str) -> dict[str | None, np.ndarray]:
+        return _effects(contrasts, focal, {moderator.variable: value, third.variable: at})
+
+    if factor := contrasts.coding.factors.get(moderator.variable):
+        base = effects(factor.reference)
+        return {
+            ", ".join(filter(None, [level, other])): row - base[level]
+            for other in factor.coded_levels
+            for level, row in effects(other).items()
+        }
+    low, _, high = _probe_points(contrasts, moderator)
+    distance, base = np.ptp(transformed(moderator, np.array([low, high], float))), effects(low)
+    return {level: (row - base[level]) / distance for level, row in effects(high).items()}
+
+
+def conditional_products(contrasts: Contrasts, term: Term) -> list[SimpleSlope]:
+    """Of a three-way product, as PROCESS model 3 gives them."""
+    return [
+        SimpleSlope(at, level, contrasts.inference.estimate(row))
+        for at in _probe_points(contrasts, term.parts[2])
+        for level, row in _products(contrasts, term, at).items()
+    ]
+
+
+def conditional_tests(contrasts: Contrasts, term: Term) -> list[ConditionalTest]:
+    return [
+        ConditionalTest(at, contrasts.inference.wald(np.array(list(_products(contrasts, term, at).values()))))
+        for at in _probe_points(contrasts, term.parts[2])
+    ]
+
+
+def differences_test(contrasts: Contrasts, term: Term) -> Test:
+    """That the simple slopes of a two-way product are equal, or the conditional products of a three-way one.
+
+    It is the product's own test, unless a higher term makes that hold at one point only.
+    """
+    inference, last = contrasts.inference, term.parts[-1]
+    if not contrasts.model.formula.is_conditional(term):
+        return inference.joint(contrasts.coding.positions([term]))
+    if len(term.parts) == 2:
+        listed = [_effects(contrasts, term.parts[0], {last.variable: at}) for at in _probe_points(contrasts, last)]
+    else:
+        listed = [_products(contrasts, term, at) for at in _probe_points(contrasts, last)]
+    rows = np.array([later[level] - row for later in listed[1:] for level, row in listed[0].items()])
+    return inference.wald(_independent(rows, contrasts.model.system.full.root))
+
+
+def _independent(rows: np.ndarray, root: np.ndarray) -> np.ndarray:
+    """Contrasts that say the same as these, with none that follows from the others."""
+    mixes, sizes, _ = np.linalg.svd(rows @ root, full_matrices=False)
+    return mixes[:, sizes > 1e-8 * sizes[0]].T @ rows
+
+
+def is_reportable(contrasts: Contrasts, term: Term, probed: list[Term]) -> bool:
+    """Not a product without its lower terms, nor a two-way product that a three-way one breaks down further."""
+    formula = contrasts.model.formula
+    is_broken_down = any(term.is_within(other) and not formula.lacking(other) for other in probed)
+    return not formula.lacking(term) and not is_broken_down
+
+
 def interaction_plot(contrasts: Contrasts, term: Term) -> InteractionPlot:
     focal = term.parts[0].variable
     factor = contrasts.coding.factors.get(focal)
@@ -108,8 +180,10 @@ def johnson_neyman(contrasts: Contrasts, term: Term) -> JohnsonNeyman | None:
         return None
     low, high = contrasts.span(moderator.variable)
     at_low, at_high = (list(_effects(contrasts, focal, {moderator.variable: end}).values()) for end in (low, high))
-    if len(at_low) > 1 or inference.estimate(at_high[0] - at_low[0]).reason:
+    if len(at_low) > 1 or (change := inference.estimate(at_high[0] - at_low[0])).reason or change.correction:
         return None
+    if any(slope.estimate.rests_on_few_clusters for slope in simple_slopes(contrasts, term)):
+        return None  # each slope then has df of its own, and no one critical value holds
     # The slope at a share u of the way from the lowest to the highest (transformed) value is line @ (1, u).
     line = np.array([at_low[0], at_high[0] - at_low[0]])
     b, root = line @ inference.b, line @ inference.root

@@ -1,8 +1,17 @@
-"""Means, spreads and shapes, with or without weights."""
+"""Means, spreads and shapes, with or without weights. Weights of an integer type count identical cases."""
 
 from math import nan
 
 import numpy as np
+
+
+def counts_among(weights: np.ndarray | None) -> np.ndarray | None:
+    return weights if weights is not None and weights.dtype.kind == "i" else None
+
+
+def cases(rows: int, weights: np.ndarray | None) -> int:
+    counts = counts_among(weights)
+    return rows if counts is None else int(counts.sum())
 
 
 def mean(x: np.ndarray, weights: np.ndarray | None) -> float:
@@ -10,15 +19,24 @@ def mean(x: np.ndarray, weights: np.ndarray | None) -> float:
 
 
 def spread(x: np.ndarray, weights: np.ndarray | None) -> float:
-    """The standard deviation, with n - 1 for n rows whatever the weights add up to."""
-    if len(x) < 2:
+    """The standard deviation, with n - 1 for n cases whatever other weights add up to."""
+    if (n := cases(len(x), weights)) < 2:
         return nan
-    return float(np.sqrt(mean(np.square(x - mean(x, weights)), weights) * len(x) / (len(x) - 1)))
+    return float(np.sqrt(mean(np.square(x - mean(x, weights)), weights) * n / (n - 1)))
+
+
+def quantiles(x: np.ndarray, counts: np.ndarray | None, shares: list[float]) -> np.ndarray:
+    if counts is None:
+        return np.asarray(np.quantile(x, shares))
+    order = np.argsort(x)
+    ends, ranks = np.cumsum(counts[order]), np.multiply(shares, counts.sum() - 1)
+    below, above = (x[order[np.searchsorted(ends, rank, "right")]] for rank in (np.floor(ranks), np.ceil(ranks)))
+    return below + (above - below) * (ranks % 1)
 
 
 def shape(x: np.ndarray, weights: np.ndarray | None) -> tuple[float, float]:
     """Skewness and excess kurtosis of type 2, as SPSS prints them."""
-    n, sd = len(x), spread(x, weights)
+    n, sd = cases(len(x), weights), spread(x, weights)
     if n < 3 or not sd > 0:
         return nan, nan
     z = (x - mean(x, weights)) / (sd * np.sqrt((n - 1) / n))
@@ -33,9 +51,10 @@ def covariances(columns: list[np.ndarray], weights: np.ndarray | None) -> np.nda
     rows = np.array(columns, float)
     for row in rows:
         row -= mean(row, weights)
+    n = cases(rows.shape[1], weights)
     if weights is not None:
-        rows *= np.sqrt(weights / weights.mean())
-    return rows @ rows.T / (rows.shape[1] - 1)
+        rows *= np.sqrt(weights * (n / weights.sum()))
+    return rows @ rows.T / (n - 1)
 
 
 def ratio(numerator: float, denominator: float) -> float:

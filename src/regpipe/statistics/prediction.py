@@ -57,10 +57,9 @@ def predict(model: Model, sample: Sample, new: Sample) -> Predicted:
     """Under precision weights, the prediction interval is for a case of average weight."""
     system, full, x = model.system, model.system.full, design_for(model, new)
     inference = infer(system, full, model.alpha)
-    fit, variance = x @ full.b, leverages(x @ inference.root)
-    variance[inference.is_pinned(x)] = np.nan
-    error = full.sse / (system.n - system.size) / (1 if system.weights is None else system.weights.mean())
-    critical = distributions.t_critical(model.alpha, inference.df)
+    fit, (variance, df) = x @ full.b, inference.variances(x)
+    error = full.sse / (system.n - system.size) / system.typical_weight
+    critical = distributions.t_critical(model.alpha, df)
     of_mean, of_case = critical * np.sqrt(variance), critical * np.sqrt(variance + error)
     seen = leverages(system.basis(full)) / (1 if system.weights is None else system.weights)
     outside = {

@@ -19,6 +19,7 @@ class Reason(StrEnum):
     TOO_MANY_TERMS = auto()
     TOO_MANY_VARIABLES = auto()
     TOO_FEW_CLUSTERS = auto()
+    RESTS_ON_FEW_CLUSTERS = auto()
     SAMPLING_WEIGHTS = auto()
     FREQUENCY_WEIGHTS = auto()
     ROBUST_ERRORS = auto()
@@ -56,9 +57,10 @@ class Test:
     statistic: float = nan
     p: float = nan
     df1: int | None = None
-    df2: int | None = None
+    df2: float | None = None
     effect: float | None = None  # the share of variance behind the statistic
     reason: Reason | None = None
+    correction: str | None = None  # for few clusters
 
 
 @dataclass(frozen=True)
@@ -66,8 +68,13 @@ class Estimate:
     b: float
     se: float
     t: float
-    df: int
+    df: float
     p: float
     ci_low: float
     ci_high: float
     reason: Reason | None = None
+    correction: str | None = None  # for few clusters
+
+    @property
+    def rests_on_few_clusters(self) -> bool:
+        return bool(self.correction) or self.reason == Reason.RESTS_ON_FEW_CLUSTERS

@@ -32,12 +32,13 @@ def reliability(
 ) -> Reliability:
     """Takes keyed answers. The interval is Feldt's, which holds for independent, unweighted cases."""
     complete = ~np.any([np.isnan(answers) for answers in items.values()], axis=0)
-    n, count = int(complete.sum()), len(items)
+    weights = None if weights is None else weights[complete]
+    n, count = moments.cases(int(complete.sum()), weights), len(items)
     if count < 2 or n < 3:
         return Reliability(n, reason=Reason.ONE_ITEM if count < 2 else Reason.TOO_FEW_CASES)
     columns = list(items.values())
-    if n < len(complete):
-        columns, weights = [answers[complete] for answers in columns], None if weights is None else weights[complete]
+    if not complete.all():
+        columns = [answers[complete] for answers in columns]
     covariance = moments.covariances(columns, weights)
     statistics = {}
     for i, name in enumerate(items):

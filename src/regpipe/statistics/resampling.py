@@ -9,7 +9,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from regpipe.statistics.inference import Inference, degrees_of_freedom
 from regpipe.statistics.least_squares import LeastSquares, triangle
 
 CHUNK_CELLS = 1_000_000
@@ -24,7 +23,7 @@ class Units:
     def __init__(self, system: LeastSquares, groups: np.ndarray | None, extras: np.ndarray | None = None) -> None:
         self.system, self.size = system, system.size + 1
         residuals = system.residuals(system.full) / (system.r[-1, -1] if system.full.sse else np.inf)
-        self._extras = np.empty((system.n, 0)) if extras is None else extras
+        self._extras = np.empty((system.rows, 0)) if extras is None else extras
         self._starts = self.order = None
         if groups is not None:
             self.order = np.argsort(groups.astype(np.min_scalar_type(groups.max())), kind="stable")
@@ -35,7 +34,9 @@ class Units:
         self._columns[:, -1] = residuals
         for column in self._columns.T if self.order is not None else ():  # one at a time, to spare a second copy
             column[:] = column.take(self.order)
-        self.count = system.n if self._starts is None else len(self._starts) - 1
+        self.count = system.rows if self._starts is None else len(self._starts) - 1
+        # Where a unit is a row that counts several cases, it is those that are drawn or left out.
+        self.cases = system.counts if groups is None else None
         self._upper = np.triu_indices(self.size)
         self.width = len(self._upper[0]) + self._extras.shape[1]
         self._kept = list(self._compute()) if self.count * self.width <= _KEPT_CELLS else None
@@ -76,10 +77,17 @@ class Units:
         """Batches of bootstrap resamples: how often each unit was drawn, and the totals."""
         batch = int(np.clip(CHUNK_CELLS // max(self.count, self.size**2), 24, 250))
         for first in range(0, count, batch):
-            times = np.empty((min(batch, count - first), self.count), np.uint8)
-            for row in times:
-                row[:] = np.bincount(rng.integers(self.count, size=self.count), minlength=self.count)
-            yield times, np.sum([times[:, units].astype(float) @ sums for units, sums in self.chunks()], axis=0)
+            times = self._draw(min(batch, count - first), rng)
+            shares = times if self.cases is None else times / self.cases
+            yield times, np.sum([shares[:, units].astype(float) @ sums for units, sums in self.chunks()], axis=0)
+
+    def _draw(self, resamples: int, rng: np.random.Generator) -> np.ndarray:
+        if self.cases is not None:
+            return rng.multinomial(self.system.n, self.cases / self.system.n, resamples)
+        times = np.empty((resamples, self.count), np.uint8)
+        for row in times:
+            row[:] = np.bincount(rng.integers(self.count, size=self.count), minlength=self.count)
+        return times
 
     def extras(self, totals: np.ndarray) -> np.ndarray:
         return totals[:, len(self._upper[0]) :]
@@ -103,16 +111,21 @@ class Units:
             solved[:, i] /= factors[:, i, i]
         return solved @ self.system.full.root.T
 
-    def leave_one_out(self) -> Iterator[np.ndarray]:
+    def leave_one_out(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """The totals without each unit, and the number of ways to leave that one out."""
         whole = self.whole()
-        return (whole - sums for _, sums in self.chunks())
+        for units, sums in self.chunks():
+            if self.cases is None:
+                yield whole - sums, np.ones(len(sums))
+            else:
+                yield whole - sums / self.cases[units, None], self.cases[units]
+
+    def shifts_without_each(self) -> np.ndarray:
+        return np.concatenate([self.shifts(self.factors(totals)) for totals, _ in self.leave_one_out()])
 
 
-def cluster_jackknife(system: LeastSquares, alpha: float) -> Inference | None:
-    """The clustered form of HC3, known as CR3. None if some cluster alone determines a coefficient."""
+def cluster_jackknife(system: LeastSquares) -> np.ndarray | None:
+    """A root of CR3, the clustered form of HC3. None if some cluster alone determines a coefficient."""
     units = Units(system, system.clusters)
-    shifts = np.concatenate([units.shifts(units.factors(totals)) for totals in units.leave_one_out()])
-    if np.isnan(shifts).any():
-        return None
-    root = triangle(shifts).T * np.sqrt((units.count - 1) / units.count)
-    return Inference(system.full.b, root, degrees_of_freedom(system, 0, "cluster"), alpha)
+    shifts = units.shifts_without_each()
+    return None if np.isnan(shifts).any() else triangle(shifts).T * np.sqrt((units.count - 1) / units.count)

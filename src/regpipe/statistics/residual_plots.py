@@ -43,7 +43,7 @@ def residual_plots(residuals: Residuals, sample: Sample) -> ResidualPlots | None
             against[part.name] = cloud(axis, residual, weights, smooth=True)
     return ResidualPlots(
         against_fitted=cloud(fitted, residual, weights, smooth=True),
-        observed=cloud(fitted, Axis(residuals.observed)),
+        observed=cloud(fitted, Axis(residuals.observed), weights),
         spread=cloud(fitted, Axis(np.sqrt(np.abs(standardised))), weights, smooth=True),
         against_parts=against,
         partial=_partial_plots(residuals),
@@ -61,7 +61,7 @@ def _partial_plots(residuals: Residuals) -> dict[str, Cloud]:
     plots = {}
     for i in singles[:MOST_PANELS]:
         x = system.unweighted(residuals.basis @ (full.root[i] / (full.root[i] @ full.root[i])))
-        plots[model.coding.columns[i].name] = cloud(Axis(x), Axis(residuals.raw + full.b[i] * x))
+        plots[model.coding.columns[i].name] = cloud(Axis(x), Axis(residuals.raw + full.b[i] * x), system.counts)
     return plots
 
 
@@ -93,6 +93,7 @@ def _cluster_boxes(residuals: Residuals, sample: Sample) -> list[Box]:
     """The largest clusters, in order of their medians. They are unnamed, as a name may identify someone."""
     if sample.clusters is None:
         return []
-    largest = np.sort(np.argsort(-np.bincount(sample.clusters), kind="stable")[:MOST_CLUSTERS])
-    pieces = [residuals.comparable[sample.clusters == cluster] for cluster in largest]
+    largest = np.sort(np.argsort(-np.bincount(sample.clusters, sample.counts), kind="stable")[:MOST_CLUSTERS])
+    members = (sample.clusters == cluster for cluster in largest)
+    pieces = [(residuals.comparable[rows], None if sample.counts is None else sample.counts[rows]) for rows in members]
     return sorted(boxes(pieces, ("",) * len(pieces)), key=lambda box: box.summary[2])

@@ -33,7 +33,7 @@ def stability(model: Model, rule: SelectionSpec, seed: int) -> dict[str, Stabili
     if not system.full.sse:
         return dict.fromkeys(methods, Unavailable(Reason.PERFECT_FIT))
     groups = system.clusters
-    if groups is None and system.n > BUNDLED_ABOVE:
+    if groups is None and system.counts is None and system.n > BUNDLED_ABOVE:
         groups = rng.permutation(system.n) % BUNDLES
     units = Units(system, groups)
     needs_cases = rule.criterion == "p" and system.errors != "classical"
@@ -63,9 +63,9 @@ def stability(model: Model, rule: SelectionSpec, seed: int) -> dict[str, Stabili
 
 def _resample(system: LeastSquares, groups: np.ndarray | None, times: np.ndarray) -> LeastSquares | None:
     copies = times if groups is None else times[groups]
-    rows = np.repeat(np.arange(system.n), copies)
     if system.clusters is None:
-        return system.on_rows(rows)
+        return system.with_counts(copies)
+    rows = np.repeat(np.arange(system.rows), copies)
     # A cluster that is drawn twice counts as two.
     copy = np.arange(len(rows)) - np.repeat(np.cumsum(copies, dtype=int) - copies, copies)
     return system.on_rows(rows, (np.cumsum(times, dtype=int) - times)[system.clusters[rows]] + copy)

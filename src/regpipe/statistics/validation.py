@@ -9,6 +9,7 @@ from regpipe.errors import refusal
 from regpipe.names import quote
 from regpipe.statistics import moments
 from regpipe.statistics.design import check_domain, transformed
+from regpipe.statistics.least_squares import LeastSquares
 from regpipe.statistics.model import Model
 from regpipe.statistics.prediction import design_for
 from regpipe.statistics.records import Reason, Unavailable
@@ -34,12 +35,27 @@ def check_folds(model: Model, folds: int) -> int:
     return count
 
 
+def _dealt(model: Model, folds: int, rng: np.random.Generator) -> tuple[LeastSquares, np.ndarray]:
+    """The cases, and each row's fold. A row that counts several cases is split among the folds that they go to."""
+    system, units = model.system, check_folds(model, folds)
+    if system.counts is None or system.clusters is not None:
+        fold_of = rng.permutation(units) % folds
+        return system, fold_of if system.clusters is None else fold_of[system.clusters]
+    left, rows, counts = system.counts.astype(np.int64), [], []
+    for fold in range(folds):
+        drawn = rng.multivariate_hypergeometric(left, len(range(fold, units, folds)))
+        left = left - drawn
+        rows.append(np.flatnonzero(drawn))
+        counts.append(drawn[drawn > 0])
+    split = system.on_rows(np.concatenate(rows), counts=np.concatenate(counts))
+    assert split is not None
+    return split, np.repeat(np.arange(folds), list(map(len, rows)))
+
+
 def cross_validate(model: Model, folds: int, seed: int) -> Accuracy | Unavailable:
-    system = model.system
-    fold_of = np.random.default_rng(seed).permutation(check_folds(model, folds)) % folds
-    units = Units(system, fold_of if system.clusters is None else fold_of[system.clusters])
-    shifts = np.concatenate([units.shifts(units.factors(totals)) for totals in units.leave_one_out()])
-    errors = np.empty(system.n)
+    system, fold_of = _dealt(model, folds, np.random.default_rng(seed))
+    units = Units(system, fold_of)
+    shifts, errors = units.shifts_without_each(), np.empty(system.rows)
     for fold, shift in enumerate(shifts):
         rows = units.rows_of(fold)
         errors[rows] = np.append(-system.full.b - shift, 1) @ system.data.T.take(rows, axis=1)
@@ -69,4 +85,5 @@ def _accuracy(
 ) -> tuple[int, float, float, float]:
     baseline = moments.mean(observed, weights) * model.formula.intercept
     mse, variance = moments.mean(errors**2, weights), moments.mean((observed - baseline) ** 2, weights)
-    return len(errors), 1 - moments.ratio(mse, variance), mse**0.5, moments.mean(np.abs(errors), weights)
+    n = moments.cases(len(errors), weights)
+    return n, 1 - moments.ratio(mse, variance), mse**0.5, moments.mean(np.abs(errors), weights)

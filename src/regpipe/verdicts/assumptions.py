@@ -1,10 +1,13 @@
 """Verdicts on linearity, equal variance, normality and independence.
 
-A check fails only if its test is significant and the departure is large enough to matter, and it passes only if
-there were enough cases to find a medium departure.
+A check fails if its test is significant and the departure is large enough to matter, and it passes only if there
+were enough cases to find a medium departure.
 """
 
+from math import nan
+
 from regpipe.statistics.assumptions import Assumptions
+from regpipe.statistics.few_clusters import FEW_IN_ALL
 from regpipe.statistics.fit import Fit
 from regpipe.statistics.records import Reason, Test
 from regpipe.study.schema import StandardErrors
@@ -12,12 +15,12 @@ from regpipe.verdicts.checks import Check, Status, check
 
 POWERED_DF = 65  # where a test of two added terms reaches power .80 for f² = .15
 NOTABLE_SHARE = 0.02  # Cohen's small effect
-NOTABLE_SE_SHIFT = 0.15
+NOTABLE_SE_SHIFT, SERIOUS_SE_SHIFT = 0.15, 0.25  # the second needs no test to confirm it
 LARGE_SAMPLE = 300
 SHAPE_LIMITS = {False: (1.0, 2.0), True: (2.0, 7.0)}  # of skewness and kurtosis, by whether the sample is large
 NOTABLE_DW_DISTANCE = 0.2
 NOTABLE_DESIGN_EFFECT = 1.1
-FEW_CLUSTERS = 30
+FEW_CLUSTERS = FEW_IN_ALL
 
 
 def assumption_checks(tests: Assumptions, fit: Fit, alpha: float, errors: StandardErrors) -> dict[str, Check]:
@@ -25,7 +28,7 @@ def assumption_checks(tests: Assumptions, fit: Fit, alpha: float, errors: Standa
         "linearity": _linearity(tests, alpha),
         "equal_variance": _equal_variance(tests, alpha, errors),
         "normality": _normality(tests, fit, alpha),
-        "independence": _independence(tests, alpha, errors),
+        "independence": _independence(tests, fit, alpha, errors),
     }
     if fit.df_residual >= POWERED_DF:
         return checks
@@ -62,8 +65,24 @@ def _equal_variance(tests: Assumptions, alpha: float, errors: StandardErrors) ->
     if overall.reason:
         return Check(Status.NOT_JUDGED)
     detected = [*groups.values(), *([overall] if overall.p < alpha else [])]
-    matters = bool(detected) and (any(map(_notable, detected)) or tests.hc3_shift > NOTABLE_SE_SHIFT)
-    return check({"breusch_pagan": overall.p < alpha, "levene": list(groups), "matters": matters}, {"matters"})
+    is_large = any(map(_notable, detected))
+    moves_errors = tests.hc3_shift > (NOTABLE_SE_SHIFT if detected else SERIOUS_SE_SHIFT)
+    findings: dict[str, list[str] | bool] = {
+        "breusch_pagan": overall.p < alpha,
+        "levene": list(groups),
+        "large": is_large,
+        "moves_errors": moves_errors,
+        "nudges_errors": not moves_errors and tests.hc3_shift > NOTABLE_SE_SHIFT,
+        "matters": is_large or moves_errors,
+    }
+    return check(findings, {"matters"})
+
+
+def unequal_share(tests: Assumptions, verdict: Check) -> float:
+    """The largest share of the residuals' spread that a significant test explains."""
+    detected = [tests.levene[name] for name in verdict.findings.get("levene", [])]
+    detected += [tests.breusch_pagan] if "breusch_pagan" in verdict.findings else []
+    return max((test.effect or 0 for test in detected), default=nan)
 
 
 def _normality(tests: Assumptions, fit: Fit, alpha: float) -> Check:
@@ -82,10 +101,10 @@ def _normality(tests: Assumptions, fit: Fit, alpha: float) -> Check:
     return check(findings, {"skewed", "heavy_tails", "small_sample"})
 
 
-def _independence(tests: Assumptions, alpha: float, errors: StandardErrors) -> Check:
+def _independence(tests: Assumptions, fit: Fit, alpha: float, errors: StandardErrors) -> Check:
     serial, grouped = tests.durbin_watson, tests.clustering
     has_serial_test = tests.ordered and not serial.reason
-    if not has_serial_test and grouped is None:
+    if not has_serial_test and grouped is None and not tests.repeated_people:
         return Check(Status.NOT_JUDGED)
     detected, is_clustered = has_serial_test and serial.p < alpha, errors == "cluster"
     is_large = abs(serial.statistic - 2) > NOTABLE_DW_DISTANCE
@@ -93,7 +112,10 @@ def _independence(tests: Assumptions, alpha: float, errors: StandardErrors) -> C
         "serial": detected and is_large,
         "slightly_serial": detected and not is_large,
         "clustered": grouped is not None and not is_clustered and grouped.design_effect > NOTABLE_DESIGN_EFFECT,
-        "few_clusters": grouped is not None and is_clustered and grouped.clusters < FEW_CLUSTERS,
+        "repeated": grouped is None and tests.repeated_people,
+        "few_clusters": grouped is not None and tests.plain_clusters and grouped.clusters < FEW_CLUSTERS,
+        "withheld": [k for k, term in fit.terms.items() if term.reasons.get("p") == Reason.RESTS_ON_FEW_CLUSTERS],
+        "corrected": [name for name, term in fit.terms.items() if term.correction],
     }
-    verdict = check(findings, {"serial", "clustered", "few_clusters"})
-    return Check(Status.HANDLED) if is_clustered and verdict.status == Status.PASSED else verdict
+    verdict = check(findings, {"serial", "clustered", "repeated", "few_clusters", "withheld"}, frozenset({"corrected"}))
+    return Check(Status.HANDLED, verdict.findings) if is_clustered and verdict.status == Status.PASSED else verdict

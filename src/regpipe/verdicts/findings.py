@@ -1,11 +1,14 @@
 """What each term's test allows a report to say."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from math import isnan
 
 from regpipe.statistics.design import Coding
 from regpipe.statistics.fit import Fit
 from regpipe.study.terms import Term
+
+EFFECT_SIZES = {"negligible": 0, "small": 0.02, "medium": 0.15, "large": 0.35}  # Cohen's benchmarks for f²
 
 
 @dataclass
@@ -17,14 +20,17 @@ class Associations:
     differing: list[Term] = field(default_factory=list)  # categorical
     moderated: list[Term] = field(default_factory=list)
     curved: list[Term] = field(default_factory=list)
+    incomplete: list[Term] = field(default_factory=list)  # a product or power that lacks lower terms, so shows neither
 
     @property
     def significant(self) -> list[Term]:
-        return self.positive + self.negative + self.differing + self.moderated + self.curved
+        return self.positive + self.negative + self.differing + self.moderated + self.curved + self.incomplete
 
     def add(self, term: Term, fit: Fit, coding: Coding) -> None:
         variables = {part.variable for part in term.parts}
-        if len(term.parts) > 1:
+        if coding.formula.lacking(term):
+            self.incomplete.append(term)
+        elif len(term.parts) > 1:
             (self.moderated if len(variables) > 1 else self.curved).append(term)
         elif variables & coding.factors.keys():
             self.differing.append(term)
@@ -41,12 +47,12 @@ class Findings(Associations):
     strongest: Term | None = None  # the significant slope that is best put in plain words
 
 
-def findings(fit: Fit, coding: Coding, alpha: float) -> Findings:
-    found, terms = Findings(), coding.formula.terms
-    for term in terms:
+def findings(fit: Fit, coding: Coding, alpha: float, omitted: Collection[Term] = ()) -> Findings:
+    found = Findings()
+    for term in (term for term in coding.formula.terms if term not in omitted):
         if isnan(p := fit.terms[term.name].p):
             found.untested.append(term)
-        elif any(term.is_within(other) for other in terms):
+        elif coding.formula.is_conditional(term):
             found.conditional.append(term)
             if p < alpha:
                 found.where_zero.add(term, fit, coding)
@@ -59,5 +65,4 @@ def findings(fit: Fit, coding: Coding, alpha: float) -> Findings:
 
 
 def effect_size(f2: float) -> str:
-    """By Cohen's benchmarks."""
-    return "large" if f2 >= 0.35 else "medium" if f2 >= 0.15 else "small" if f2 >= 0.02 else "negligible"
+    return next((name for name, least in reversed(EFFECT_SIZES.items()) if f2 >= least), "negligible")

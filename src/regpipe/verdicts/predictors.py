@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from regpipe.statistics.collinearity import Collinearity
-from regpipe.statistics.descriptives import Correlation
-from regpipe.statistics.design import INTERCEPT
+from regpipe.statistics.correlations import Correlation
+from regpipe.statistics.design import Coding
 from regpipe.statistics.fit import Fit
 from regpipe.study.terms import Formula
 from regpipe.verdicts.checks import Check, check
@@ -24,31 +24,30 @@ class Pair:
     high: bool  # otherwise it only passes the largest correlation with the outcome
 
 
-def collinearity_check(indices: Collinearity, fit: Fit, formula: Formula) -> Check:
+def judged_vifs(indices: Collinearity, fit: Fit, formula: Formula) -> dict[str, float]:
     """A product is bound to correlate with its parts, so each term is judged without products and powers."""
-    has_products = bool(formula.multiplied)
-    vifs = {name: term.vif_per_df for name, term in fit.terms.items()}
-    own = indices.additive_vif if has_products else vifs
-    shared = []
+    return indices.additive_vif if formula.multiplied else {name: term.vif_per_df for name, term in fit.terms.items()}
+
+
+def collinearity_check(indices: Collinearity, fit: Fit, coding: Coding) -> Check:
+    vifs = judged_vifs(indices, fit, coding.formula)
+    # A rare reference level, or a mean far from zero, gives a high index although no two predictors overlap.
+    inflated = {c.name: c.term for c in coding.columns if c.term and vifs.get(c.term.name, 0) > NOTABLE_VIF}
+    sharing, entangled = [], []
     for dimension, index in enumerate(indices.condition_indices):
-        heavy = [
-            name for name, shares in indices.variance_proportions.items() if shares[dimension] > VARIANCE_PROPORTION
-        ]
-        shared += [heavy] if index > CONDITION_INDEX and len(heavy) > 1 else []
-    simple = {name for name in fit.coefficients if name != INTERCEPT}
-    if has_products:
-        simple = {
-            name for name in simple if name.partition("[")[0] in own and own[name.partition("[")[0]] > NOTABLE_VIF
-        }
-    entangled = [name for heavy in shared if len(simple.intersection(heavy)) > 1 for name in heavy if name in simple]
+        heavy = [name for name, own in indices.variance_proportions.items() if own[dimension] > VARIANCE_PROPORTION]
+        if index > CONDITION_INDEX and len(heavy) > 1:
+            sharing += heavy
+            overlapping = [name for name in heavy if name in inflated]
+            entangled += overlapping if len({inflated[name] for name in overlapping}) > 1 else []
     findings: dict[str, list[str] | bool] = {
-        "serious_vif": [name for name, vif in own.items() if vif > SERIOUS_VIF],
+        "serious_vif": [name for name, vif in vifs.items() if vif > SERIOUS_VIF],
         "condition": entangled,
-        "notable_vif": [name for name, vif in own.items() if NOTABLE_VIF < vif <= SERIOUS_VIF],
-        "structural_vif": [name for name, vif in vifs.items() if own.get(name, 0) <= NOTABLE_VIF < vif],
-        "harmless_condition": [] if entangled else [name for heavy in shared for name in heavy],
+        "notable_vif": [name for name, vif in vifs.items() if NOTABLE_VIF < vif <= SERIOUS_VIF],
+        "structural_vif": [k for k, term in fit.terms.items() if vifs.get(k, 0) <= NOTABLE_VIF < term.vif_per_df],
+        "harmless_condition": [] if entangled else sharing,
     }
-    return check(findings, {"serious_vif", "condition"})
+    return check(findings, {"serious_vif", "condition"}, remarks=frozenset({"harmless_condition"}))
 
 
 def notable_pairs(correlations: dict[str, dict[str, Correlation]], formula: Formula) -> list[Pair]:

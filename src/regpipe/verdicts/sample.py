@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass
 
+from regpipe.data.records import Accounts
 from regpipe.statistics.descriptives import Frequency
+from regpipe.statistics.few_clusters import FEW_IN_ALL
 from regpipe.statistics.fit import Fit
+from regpipe.statistics.independence import Clustering
 from regpipe.statistics.missing import Missingness
 from regpipe.statistics.reliability import Reliability
 from regpipe.verdicts.checks import Check, check
@@ -16,23 +19,30 @@ LOW_ALPHA = 0.70
 
 @dataclass(frozen=True)
 class SampleSize:
+    effective: float  # the independent cases of equal weight that the sample is worth
     per_predictor: float
     needed_for_r2: int
     needed_for_slopes: int
 
 
-def sample_size(fit: Fit) -> SampleSize:
-    return SampleSize(fit.n / fit.df1, 50 + 8 * fit.df1, 104 + fit.df1)
+def sample_size(fit: Fit, accounts: Accounts, clustering: Clustering | None, weighting_effect: float) -> SampleSize:
+    """Without clusters, a person with several rows counts once."""
+    if clustering is None:
+        cases = float(accounts.people or fit.n)
+    else:
+        cases = fit.n / clustering.design_effect if clustering.design_effect > 1 else fit.n
+    effective = cases / weighting_effect
+    return SampleSize(effective, effective / fit.df1, 50 + 8 * fit.df1, 104 + fit.df1)
 
 
-def sample_size_check(fit: Fit, frequencies: dict[str, dict[str, Frequency]]) -> Check:
-    size = sample_size(fit)
+def sample_size_check(size: SampleSize, accounts: Accounts, frequencies: dict[str, dict[str, Frequency]]) -> Check:
     findings: dict[str, list[str] | bool] = {
         "too_few": size.per_predictor < LEAST_PER_PREDICTOR,
         "below_preferred": size.per_predictor < PREFERRED_PER_PREDICTOR,
-        "small_for_r2": fit.n < size.needed_for_r2,
-        "small_for_slopes": fit.n < size.needed_for_slopes,
+        "small_for_r2": size.effective < size.needed_for_r2,
+        "small_for_slopes": size.effective < size.needed_for_slopes,
         "small_levels": list(small_levels(frequencies)),
+        "few_clusters": accounts.clusters is not None and accounts.clusters < FEW_IN_ALL,
     }
     return check(findings, {"too_few"})
 

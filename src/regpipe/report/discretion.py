@@ -1,0 +1,86 @@
+"""Results without what could identify someone: IDs, the values that rules list, write-ins and people's own rows."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from regpipe.analysis.description import Description
+from regpipe.analysis.new_cases import Predictions
+from regpipe.analysis.results import Results
+from regpipe.data.disclosure import WITHHELD
+from regpipe.data.records import Changes, Exclusion, Measure
+from regpipe.statistics.influence import Influence
+from regpipe.statistics.records import Unavailable
+
+
+def discreet(results: Results) -> Results:
+    """Every template sees only this, so a study's own templates keep the secrets too."""
+    groups = results.groups
+    if groups:
+        groups = replace(groups, results={level: discreet(within) for level, within in groups.results.items()})
+    return replace(
+        results,
+        description=_description(results.description),
+        influence=by_row(results.influence),
+        predictions=results.predictions and _predictions(results.predictions),
+        groups=groups,
+    )
+
+
+def by_row(influence: Influence | Unavailable) -> Influence | Unavailable:
+    if isinstance(influence, Unavailable):
+        return influence
+    outlier = influence.outlier
+    return replace(
+        influence,
+        outlier=outlier if isinstance(outlier, Unavailable) else replace(outlier, case=str(outlier.row)),
+        most_influential=[replace(case, case=str(case.row)) for case in influence.most_influential],
+    )
+
+
+def _predictions(predictions: Predictions) -> Predictions:
+    return replace(predictions, first=[replace(case, case=str(case.row)) for case in predictions.first])
+
+
+def _description(described: Description) -> Description:
+    exclusions = tuple(map(_exclusion, described.accounts.exclusions))
+    accounts = replace(described.accounts, exclusions=exclusions, repeated_ids=())
+    measures = {name: _measure(measure) for name, measure in described.measures.items()}
+    return replace(
+        described, accounts=accounts, measures=measures, changes=public_changes(described.changes), first_rows=[]
+    )
+
+
+def _exclusion(exclusion: Exclusion) -> Exclusion:
+    unmatched = (WITHHELD,) * len(exclusion.unmatched)
+    return replace(exclusion, reason=exclusion.public_reason, rule=exclusion.public_rule, unmatched=unmatched)
+
+
+def _measure(measure: Measure) -> Measure:
+    """A level with cases in the model must be named. One without need not be."""
+    return replace(
+        measure,
+        empty_levels=tuple(WITHHELD if level in measure.write_ins else level for level in measure.empty_levels),
+        lost_reference=None if measure.lost_reference in measure.write_ins else measure.lost_reference,
+    )
+
+
+def public_changes(changes: dict[str, Changes]) -> dict[str, Changes]:
+    """An answer that is common in one item of a scale is no write-in in the others."""
+    public: dict[tuple[tuple[str, str | None], ...], set[str]] = defaultdict(set)
+    for column in changes.values():
+        public[tuple(column.recode.items())] |= column.public & column.recode.keys()
+    return {name: _without_write_ins(c, c.public | public[tuple(c.recode.items())]) for name, c in changes.items()}
+
+
+def _without_write_ins(changes: Changes, public: set[str]) -> Changes:
+    codes = {code: count for code, count in changes.missing_codes.items() if code in public}
+    if rows := sum(changes.missing_codes.values()) - sum(codes.values()):
+        codes[WITHHELD] = rows
+    return replace(
+        changes,
+        missing_codes=codes,
+        corrections={old: new for old, new in changes.corrections.items() if old in public},
+        recode={old: new for old, new in changes.recode.items() if old in public},
+        merged={level: spellings for level, spellings in changes.merged.items() if level in public},
+        withheld_recodes=len(changes.recode.keys() - public),
+    )

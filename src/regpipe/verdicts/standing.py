@@ -1,0 +1,104 @@
+"""Whether the claims of page one stand: each must hold, just as it is worded, in every refit."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from math import isnan
+
+from regpipe.statistics.fit import Fit
+from regpipe.statistics.groups import GroupDifferences
+from regpipe.statistics.influence import Influence
+from regpipe.statistics.records import Test, Unavailable, inline
+from regpipe.statistics.refits import JointTests, Refit
+from regpipe.verdicts.checks import Check, Status, check
+from regpipe.verdicts.findings import EFFECT_SIZES, effect_size
+from regpipe.verdicts.robustness import Robustness, joint_robustness
+
+
+@dataclass(frozen=True)
+class Claim:
+    about: str  # model, size, term, coefficient, or difference (between groups)
+    name: str | None  # of the term or coefficient
+    group: str | None  # the level of `by` that it is made of
+    robustness: Robustness = inline()
+
+    @property
+    def is_about_groups(self) -> bool:
+        return self.group is not None or self.about == "difference"
+
+
+@dataclass(frozen=True)
+class Standing:
+    claims: list[Claim]
+
+    def having(self, verdict: str) -> list[Claim]:
+        return [claim for claim in self.claims if claim.robustness.verdict == verdict]
+
+    @property
+    def only_the_size_changes(self) -> bool:
+        return [claim.about for claim in self.having("fragile") + self.having("borderline")] == ["size"]
+
+    def under(self, way: str, verdict: str) -> list[Claim]:
+        return [claim for claim in self.claims if claim.robustness.alternatives.get(way) == verdict]
+
+    def ways(self, verdict: str) -> list[str]:
+        """The refits in which some claim got this verdict."""
+        return [way for way in ("hc3", "refit", "bootstrap") if self.under(way, verdict)]
+
+
+def model_claims(
+    fit: Fit, influence: Influence | Unavailable, coefficients: dict[str, Robustness], alpha: float, *, intercept: bool
+) -> Iterator[Claim]:
+    """The overall test and its size, the tests of terms with several columns, and each coefficient."""
+    if isinstance(influence, Unavailable):
+        return
+    refit = influence.refit
+    others = _available({"hc3": influence.hc3_tests, "refit": refit.tests if isinstance(refit, Refit) else refit})
+    if fit.df1 > 1 and len(fit.terms) > 1:
+        overall = {way: tests.overall for way, tests in others.items()}
+        yield Claim("model", None, None, joint_robustness(Test(fit.f, fit.p), overall, alpha))
+    for name, term in fit.terms.items():
+        if term.df > 1:
+            retests = {way: tests.terms[name] for way, tests in others.items()}
+            yield Claim("term", name, None, joint_robustness(Test(term.f, term.p), retests, alpha))
+    yield from (Claim("coefficient", name, None, judged) for name, judged in coefficients.items())
+    if intercept and isinstance(refit, Refit) and fit.p < alpha and refit.overall.p < alpha:
+        yield Claim("size", None, None, _size_robustness(fit, refit))
+
+
+def _available(alternatives: Mapping[str, JointTests | Unavailable]) -> dict[str, JointTests]:
+    return {way: tests for way, tests in alternatives.items() if isinstance(tests, JointTests)}
+
+
+def _size_robustness(fit: Fit, refit: Refit) -> Robustness:
+    before, after = (list(EFFECT_SIZES).index(effect_size(f2)) for f2 in (fit.f2, refit.f2))
+    verdict = ("stands", "borderline", "fragile")[min(2, abs(after - before))]
+    return Robustness(verdict, {"refit": verdict})
+
+
+def difference_claims(differences: GroupDifferences, terms: list[str], alpha: float) -> Iterator[Claim]:
+    others = _available({"hc3": differences.hc3, "refit": differences.refit})
+    overall = {way: tests.overall for way, tests in others.items()}
+    yield Claim("difference", None, None, joint_robustness(differences.overall, overall, alpha))
+    for name in terms if len(differences.terms) > 1 else ():
+        retests = {way: tests.terms[name] for way, tests in others.items()}
+        yield Claim("difference", name, None, joint_robustness(differences.terms[name], retests, alpha))
+
+
+def influence_check(fit: Fit, influence: Influence | Unavailable, standing: Standing, alpha: float) -> Check:
+    if isinstance(influence, Unavailable):
+        return Check(Status.NOT_JUDGED)
+
+    fragile, borderline = (standing.under("refit", verdict) for verdict in ("fragile", "borderline"))
+    refit_p = influence.refit.overall.p if isinstance(influence.refit, Refit) else fit.p
+    findings: dict[str, list[str] | bool] = {
+        "cooks_over_1": influence.counts["cooks_over_1"] > 0,
+        "fragile": [claim.name for claim in fragile if claim.name and not claim.is_about_groups],
+        "model_fragile": any(claim.about in ("model", "size") for claim in fragile),
+        "groups_fragile": any(claim.is_about_groups for claim in fragile),
+        "borderline": [claim.name for claim in borderline if claim.name and not claim.is_about_groups],
+        "groups_borderline": any(claim.is_about_groups for claim in borderline),
+        "overall_changes": not isnan(refit_p + fit.p) and (refit_p < alpha) != (fit.p < alpha),
+        "outliers": influence.counts["outliers"] > 0,
+        "leverage_1": influence.counts["leverage_1"] > 0,
+    }
+    return check(findings, {"cooks_over_1", "fragile", "model_fragile", "groups_fragile"})
