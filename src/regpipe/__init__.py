@@ -8,8 +8,8 @@ from regpipe.errors import RegpipeError, StudyError
 if TYPE_CHECKING:
     from regpipe.analysis.library import Regression, regress
 
-__version__ = "0.1.0"
-RELEASE_DATE = "2027-01-02"
+__version__ = "0.2.0"
+RELEASE_DATE = "2027-01-04"
 __all__ = ["RegpipeError", "Regression", "StudyError", "regress"]
 
 

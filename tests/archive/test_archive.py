@@ -106,12 +106,12 @@ def test_the_default_archive_names_nobody_and_keeps_every_number(used):
     assert_names_nobody(files, folder)
     data = pd.read_csv(io.BytesIO(files["data/raw/data.csv"])).set_index("row")
     assert data.loc[1].dropna().to_dict() == {"excluded": "Rule 1 No consent"}
-    assert data.loc[7].dropna().to_dict() == {"excluded": "Rule 2 a case withdrew"}
+    assert data.loc[7].dropna().to_dict() == {"excluded": "Rule 2 withdrew"}
     assert data[data.excluded_from_model_1.notna()].q1.isna().all()
     archived = json.loads(files["results/results.json"])["models"]
     assert all(archived["main"][key] == results(folder)["main"][key] for key in ("enter", "bootstrap", "validation"))
     assert hashlib.sha256((folder / "data/raw/data.csv").read_bytes()).hexdigest() in files["README.md"].decode()
-    assert "row number in \\[7, 9\\]" in files["README.md"].decode()
+    assert "who in \\[…\\]" in files["README.md"].decode()
     assert "Verified" in regpipe("verify", used)
 
 

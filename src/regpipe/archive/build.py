@@ -16,7 +16,9 @@ from regpipe.archive.rerun import rerun
 from regpipe.archive.software import installed_versions, software_files
 from regpipe.data.table import RawTable
 from regpipe.errors import RegpipeError
-from regpipe.resources import ROOT, TEMPLATES, files_under
+from regpipe.report.discretion import public_changes
+from regpipe.report.templates import own_templates
+from regpipe.resources import files_under
 from regpipe.study.files import checksum, named_files
 from regpipe.study.load import load_study
 from regpipe.study.schema import Study
@@ -33,7 +35,7 @@ def build_archive(
     with tempfile.TemporaryDirectory(suffix=".part", dir=folder / PARTIAL) as name:
         scratch = Path(name)
         published = Publisher(folder, study, tables, scratch).publish()
-        for template in files_under(folder / TEMPLATES) if folder != ROOT else ():
+        for template in own_templates(folder):
             (copy := scratch / template.relative_to(folder)).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(template, copy)
         rerun(scratch)
@@ -54,7 +56,7 @@ def build_archive(
         manifest |= {"versions": {"python": platform.python_version()} | versions}
         files |= software_files(versions) | {
             "README.md": describe.readme(study, document, published, originals).encode(),
-            "codebook.csv": describe.codebook(plan.study, descriptions).encode(),
+            "codebook.csv": describe.codebook(plan.study, descriptions, public_changes(published.changes)).encode(),
             MANIFEST: json.dumps(manifest, indent=1).encode(),
         }
         digests = {name: _digest(files[name]) for name in sorted(files)}
@@ -74,9 +76,9 @@ def _check_same_numbers(folder: Path, scratch: Path) -> None:
     for name, model in published.items():
         if not model.get("predictions") and "predictions" in original[name]:  # per-case, so `none` leaves them out
             original[name]["predictions"] = []
-    if differences := list(islice(Comparison(strict=True, numbers_only=True).differences(published, original), 5)):
+    if differences := list(islice(Comparison(numbers_only=True).differences(published, original), 5)):
         raise RegpipeError(
             "No archive was made, as the study gives other numbers without its IDs and unused columns:\n  "
-            + "\n  ".join(differences)
+            + "\n  ".join(map(str, differences))
             + "\nIf the data may be published as they are, set archive: {data: raw}"
         )

@@ -1,40 +1,61 @@
 """Comparing two results.json files, number by number."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
+
+from regpipe.errors import Where
 
 TOLERANCE = 1e-7  # relative
 P_TOLERANCE = 1e-5  # a far tail magnifies the rounding of its statistic
 _ZERO = 1e-12
 
 
+@dataclass(frozen=True)
+class Difference:
+    path: Where
+    finding: str
+    is_new: bool = False  # only the rerun has it
+
+    def __str__(self) -> str:
+        place = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in self.path)
+        return f"{place.lstrip('.')} {self.finding}"
+
+
 class Comparison:
-    """`strict` also counts a figure that only the new results have. `numbers_only` passes over text."""
+    """`numbers_only` passes over text."""
 
-    def __init__(self, *, strict: bool, numbers_only: bool = False) -> None:
-        self.strict, self.numbers_only, self.numbers = strict, numbers_only, 0
+    def __init__(self, *, numbers_only: bool = False) -> None:
+        self.numbers_only, self.numbers = numbers_only, 0
 
-    def differences(self, old: Any, new: Any, path: str = "", floor: float = _ZERO) -> Iterator[str]:
+    def differences(self, old: Any, new: Any, path: Where = (), floor: float = _ZERO) -> Iterator[Difference]:
+        if path[-1:] == ("remedies",) and _are_remedies(old) and _are_remedies(new):
+            old, new = ({remedy["kind"]: remedy for remedy in remedies} for remedies in (old, new))
         if isinstance(old, dict) and isinstance(new, dict):
             # A mean or slope that is zero but for rounding is judged against its own spread.
             spread: Any = new.get("se", new.get("sd"))
-            for key in old | (new if self.strict else {}):
-                own = f"{path}.{key}".lstrip(".")
+            for key in old | new:
                 if key in old and key in new:
                     has_units = key in ("b", "mean", "se", "sd", "ci_low", "ci_high") and isinstance(spread, float)
-                    yield from self.differences(old[key], new[key], own, 1e-9 * spread if has_units else _ZERO)
+                    yield from self.differences(old[key], new[key], (*path, key), 1e-9 * spread if has_units else _ZERO)
                 else:
-                    yield f"{own} is only in the {'archive' if key in old else 'rerun'}"
+                    yield Difference((*path, key), f"is only in the {'rerun' if key in new else 'archive'}", key in new)
         elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
             for i, pair in enumerate(zip(old, new, strict=True)):
-                yield from self.differences(*pair, f"{path}[{i}]")
+                yield from self.differences(*pair, (*path, i))
         elif type(old) in (int, float) and type(new) in (int, float):
             self.numbers += 1
-            is_p = "p" in path.rpartition(".")[2].split("_")
+            is_p = "p" in str(path[-1]).split("_")
             if not abs(old - new) <= (P_TOLERANCE * abs(new) if is_p else TOLERANCE * abs(new) + floor):
-                yield f"{path} is {old} in the archive and {new} in the rerun"
+                yield Difference(path, f"is {old} in the archive and {new} in the rerun")
         elif old != new and not (self.numbers_only and _is_text(old) and _is_text(new)):
-            yield f"{path} is {old!r:.80} in the archive and {new!r:.80} in the rerun"
+            yield Difference(path, f"is {old!r:.80} in the archive and {new!r:.80} in the rerun")
+
+
+def _are_remedies(value: Any) -> bool:
+    if not isinstance(value, list) or not all(isinstance(item, dict) for item in value):
+        return False
+    return len({str(item["kind"]) for item in value if "kind" in item}) == len(value)
 
 
 def _is_text(value: Any) -> bool:

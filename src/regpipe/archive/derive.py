@@ -1,6 +1,5 @@
 """The study as it is published: its study file and data, laid out in a folder of their own."""
 
-import io
 import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -8,155 +7,158 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 import numpy as np
-from ruamel.yaml import YAML
 
+from regpipe.analysis.new_cases import cleaned_value
+from regpipe.archive.columns import numbered
 from regpipe.archive.layout import is_place_for_data
-from regpipe.archive.privacy import names_people, public_reason, public_rule
-from regpipe.archive.reduce import Use, reason_code, reduce_file
+from regpipe.archive.reduce import on_every_row, reduce_files
+from regpipe.archive.rules import Rules
+from regpipe.archive.unquoted import Unquoter
+from regpipe.archive.uses import find_uses
 from regpipe.data import arrays
-from regpipe.data.catalogue import Catalogue
-from regpipe.data.code_lists import is_run_together
-from regpipe.data.exclusion import Applied, all_cases, apply_rules
+from regpipe.data.cells import identifiers
 from regpipe.data.export import Column, write_csv
 from regpipe.data.readers.codebook import Codebook, encode_codebook
-from regpipe.data.recipe import resolve
+from regpipe.data.records import Changes
 from regpipe.data.table import RawTable
-from regpipe.errors import Problems, Where
+from regpipe.data.variables import Categorical
+from regpipe.errors import Where
 from regpipe.names import matches
 from regpipe.resources import STUDY_FILE
-from regpipe.study.files import data_file, named_files
-from regpipe.study.schema import FileOptions, Study
+from regpipe.study.files import data_file, named_files, write_study_file
+from regpipe.study.schema import Study
 
 CODEBOOK = "data/codebook.json"
+_KEPT_WITH_CLEAN_DATA = ("path", "out_of_range", "real_rows", "read_as")
 
 
 @dataclass
 class Published:
     paths: dict[str, str] = field(default_factory=dict)  # where each data file of the study now is
     columns: dict[str, list[str]] = field(default_factory=dict)  # of each file that the archive holds
-    rules: list[tuple[str, str]] = field(default_factory=list)  # each reason, and its rule in a form fit to publish
+    rules: list[tuple[str, str]] = field(default_factory=list)  # each reason and rule, in a form fit to publish
+    changes: dict[str, Changes] = field(default_factory=dict)  # what cleaning did to the original's columns
 
 
 class Publisher:
     def __init__(self, source: Path, study: Study, tables: dict[str, RawTable], target: Path) -> None:
-        self.source, self.study, self.target = source, study, target
-        self.keys: dict[str, Any] = study.model_dump(mode="json", exclude_unset=True)
-        self.catalogues = {path: Catalogue(study, table) for path, table in tables.items()}
-        self.published = Published()
-        self._taken_names: list[str] = []
+        self.source, self.study, self.tables, self.target = source, study, tables, target
+        self.uses = find_uses(study, tables)
+        self.catalogue = self.uses[0].catalogue
+        self.keys: dict[str, Any] = self.catalogue.study.model_dump(mode="json", exclude_unset=True)
+        changes = {name: own for use in self.uses if not use.second_file for name, own in use.cleaned.changes.items()}
+        self.published = Published(changes=changes)
+        self._columns = list(dict.fromkeys(name for use in self.uses for name in use.cleaned.recipe.columns))
 
     def publish(self) -> Published:
         (self.target / STUDY_FILE).parent.mkdir(parents=True)
         {"raw": self._raw, "none": self._none, "used": self._used}[self.study.archive.data]()
         if not (self.target / STUDY_FILE).exists():
-            self._write_study_file()
+            self._point_to_new_paths()
+            write_study_file(self.target, self.keys)
         return self.published
+
+    @property
+    def _has_repeated_ids(self) -> bool:
+        return any(use.cleaned.cases.persons is not None for use in self.uses if not use.second_file)
 
     def _raw(self) -> None:
         paths = named_files(self.study).values()
         is_portable = all(is_place_for_data(path) for path in paths)
         self._copy_files({path: path if is_portable else None for path in paths})
-        for path, catalogue in self.catalogues.items():
-            self.published.columns[self.published.paths[path]] = [column.name for column in catalogue.table.columns]
+        for path, table in self.tables.items():
+            self.published.columns[self.published.paths[path]] = [column.name for column in table.columns]
         if is_portable:
             shutil.copyfile(self.source / STUDY_FILE, self.target / STUDY_FILE)
 
     def _none(self) -> None:
         self._copy_files(dict.fromkeys(named_files(self.study).values()))
-        uses = self._uses()
-        self._rewrite_rules(uses, by_code=False)
-        self._skip_named_rows(uses)
-        self.keys["data"].pop("id", None)
-        self.keys["case_data"] = False
+        rules, data = Rules(self.keys, self.uses), self.keys["data"]
+        columns = [*self._columns, *rules.by_row_number()]
+        self.published.rules = rules.described()
+        self.keys["variables"] = {name: own for name, own in self.keys["variables"].items() if name in columns}
+        self.keys["scales"] = self._used_scales()
+        unquoter = Unquoter({PurePosixPath(self.published.paths[use.path]).name: use.catalogue for use in self.uses})
+        unquoter.rewrite(data, columns)
+        for name, declaration in self.keys["variables"].items():
+            unquoter.rewrite(declaration, [name])
+        for name, declaration in self.keys["scales"].items():
+            unquoter.rewrite(declaration, self._items(name, "items"))
+        if not self._has_repeated_ids:
+            data.pop("id", None)
+        if self.catalogue.table.reading.label_row:
+            data["label_row"] = True
+        self.keys |= {"case_data": False, "identify": "none"}
 
     def _used(self) -> None:
-        uses, codebook, renumbered = self._uses(), Codebook(), set()
-        reduced = {path: reduce_file(self.catalogues[path], own) for path, own in uses.items()}
-        headers = [header for own in reduced.values() for header, _ in own.columns]
-        self._taken_names = [*headers, *self.study.variables, *self.study.scales]
-        codes = self._rewrite_rules(uses, by_code=True)
-        for path, own in reduced.items():
+        reduced, rules, codebook = (
+            reduce_files(self.catalogue.study, self.uses),
+            Rules(self.keys, self.uses),
+            Codebook(),
+        )
+        rules.by_code(self._reason_header)
+        self.published.rules = rules.described()
+        for path, cleaned in reduced.columns.items():
             name = self._new_path(path, ".csv")
-            rows = [(self._unused_name("row"), np.arange(1, self.catalogues[path].table.rows + 1))]
-            columns = [*rows, *self._reason_columns(path, uses[path], codes), *own.columns]
+            columns = [*self._identities(path), *rules.code_columns(path, self._reason_header)]
+            columns += [(header, column.texts) for header, column in cleaned.items()]
             (self.target / name).parent.mkdir(parents=True, exist_ok=True)
             write_csv(self.target / name, columns)
             self.published.columns[name] = [header for header, _ in columns]
-            codebook[PurePosixPath(name).name] = own.metadata
-            renumbered |= own.renumbered
+            codebook[PurePosixPath(name).name] = {header: column.metadata for header, column in cleaned.items()}
         (self.target / CODEBOOK).write_bytes(encode_codebook(codebook))
-        data = {key: value for key, value in self.keys["data"].items() if key not in {*FileOptions.model_fields, "id"}}
+        data = {key: value for key, value in self.keys["data"].items() if key in _KEPT_WITH_CLEAN_DATA}
+        data |= {"id": self._unused_name("person")} if self._has_repeated_ids else {}
         self.keys["data"] = data | {"codebook": CODEBOOK, "delimiter": ",", "encoding": "utf-8", "header_row": 1}
-        self._drop_unused_declarations(uses[self.study.data.path], renumbered)
-        texts = [cells for _, cells in reduced[self.study.data.path].columns]
-        for own in (self.keys["data"], *self.keys["variables"].values(), *self.keys["scales"].values()):
-            if "missing_codes" in own:  # with its cell left out, a code such as 2,3 would pass for a mistyped list
-                own["missing_codes"] = [code for code in own["missing_codes"] if not is_run_together(code, texts)]
+        self._clean_listed_cases()
+        self.keys["variables"] = {name: keys for name, keys in reduced.variables.items() if keys}
+        self.keys["scales"] = self._used_scales()
+        for name, scale in self.keys["scales"].items():
+            scale.pop("missing_codes", None)
+            scale.pop("recode", None)
+            scale |= {key: self._items(name, key) for key in ("items", "reverse") if key in scale}
+            scale |= {"recode": reduced.scale_recodes[name]} if name in reduced.scale_recodes else {}
 
-    def _uses(self) -> dict[str, list[Use]]:
-        uses: dict[str, list[Use]] = {path: [] for path in self.catalogues}
-        for model, spec in self.study.models.items():
-            recipe = resolve(self.catalogues[self.study.data.path], model, Problems())
-            for key, path in [(None, self.study.data.path), *spec.other_files.items()]:
-                catalogue = self.catalogues[path]
-                cases = all_cases(catalogue, Problems())
-                cases, applied = apply_rules(catalogue, model, cases, Problems(), key)
-                own = recipe.for_second_file(key) if key else recipe
-                uses[path].append(Use(model, key, own, cases, applied))
-        return uses
+    def _identities(self, path: str) -> Iterator[tuple[str, Column]]:
+        """Row numbers and, where some people have several rows, a number for each person."""
+        table = self.tables[path]
+        numbers = np.full(table.rows, np.nan)
+        numbers[table.case_rows] = table.case_rows + 1
+        yield self._unused_name("row"), numbers
+        if path == self.study.data.path and self._has_repeated_ids:
+            is_kept = np.zeros(table.rows, bool)
+            is_kept[np.concatenate([use.kept for use in self.uses if use.path == path])] = True
+            ids = identifiers(self.catalogue.column(self.catalogue.require(self.study.data.id or "")))
+            codes, distinct = arrays.encode(arrays.take(ids, np.flatnonzero(is_kept)))
+            people = numbered("Person", np.where(codes < len(distinct), codes, -1))
+            yield self._unused_name("person"), on_every_row(people, is_kept)
 
-    def _main_rules(self, uses: dict[str, list[Use]]) -> dict[Where, Applied]:
-        return {own.where: own for use in uses[self.study.data.path] if not use.second_file for own in use.applied}
+    def _clean_listed_cases(self) -> None:
+        """They may give an answer as the original file has it."""
+        for use in (use for use in self.uses if not use.second_file):
+            listed = self.keys["models"][use.model].get("predict")
+            for case in listed if isinstance(listed, list) else ():
+                for name, variable in use.cleaned.variables.items():
+                    levels = variable.levels if isinstance(variable, Categorical) else None
+                    case |= {
+                        key: cleaned_value(case[key], self.catalogue.spec(name), levels) for key in matches(name, case)
+                    }
 
-    def _rewrite_rules(self, uses: dict[str, list[Use]], *, by_code: bool) -> dict[Where, str]:
-        """Gives the code that marks each rule's rows, where the rules are to match on a column of such codes."""
-        catalogue, codes = self.catalogues[self.study.data.path], dict[Where, str]()
-        for owner in (self.keys, *self.keys["models"].values()):
-            owner.pop("exclude", None)
-        for where, applied in self._main_rules(uses).items():
-            owner = self.keys["models"][where[1]] if where[0] == "models" else self.keys
-            rules = owner.setdefault("exclude", {})
-            reason, rule = public_reason(catalogue, applied, set(rules)), public_rule(catalogue, applied)
-            codes[where] = reason_code(len(codes) + 1, reason)
-            rules[reason] = f"{self._reason_header(where)} == {codes[where]}" if by_code else rule
-            self.published.rules.append((reason, rule))
-        return codes
+    def _items(self, scale: str, key: str) -> list[str]:
+        return [name for text in getattr(self.study.scales[scale], key) for name in self.catalogue.expand(text)]
 
-    def _skip_named_rows(self, uses: dict[str, list[Use]]) -> None:
-        """A rule that is rewritten by row number no longer reaches the second files."""
-        main = self.study.data.path
-        rewritten = {where for where, own in self._main_rules(uses).items() if names_people(self.catalogues[main], own)}
-        for use in (use for path in uses if path != main for use in uses[path]):
-            if rows := [row + 1 for own in use.applied if own.where in rewritten for row in own.rows.tolist()]:
-                skipped = self.keys["models"][use.model].setdefault("skip_rows", {})
-                skipped[use.second_file] = sorted([*skipped.get(use.second_file, []), *rows])
+    def _used_scales(self) -> dict[str, Any]:
+        used = [name for use in self.uses for name in use.cleaned.recipe.scales]
+        for scale in used:  # grows as subscales are found
+            used += [own for text in self.study.scales[scale].scales for own in matches(text, self.study.scales)]
+        return {name: keys for name, keys in self.keys["scales"].items() if name in used}
 
     def _reason_header(self, where: Where) -> str:
         number = list(self.study.models).index(str(where[1])) + 1 if where[0] == "models" else 0
         return self._unused_name(f"excluded_from_model_{number}" if number else "excluded")
 
-    def _reason_columns(self, path: str, uses: list[Use], codes: dict[Where, str]) -> Iterator[tuple[str, Column]]:
-        marks: dict[str, np.ndarray] = {}
-        for applied in (applied for use in uses for applied in use.applied):
-            own = marks.setdefault(self._reason_header(applied.where), np.zeros(self.catalogues[path].table.rows, int))
-            own[applied.rows] = list(codes).index(applied.where) + 1
-        texts = arrays.from_texts([None, *codes.values()])
-        return ((header, arrays.take(texts, own)) for header, own in marks.items())
-
     def _unused_name(self, name: str) -> str:
-        return self._unused_name(f"{name}_") if matches(name, self._taken_names) else name
-
-    def _drop_unused_declarations(self, uses: list[Use], renumbered: set[str]) -> None:
-        variables = {name for use in uses for name in use.recipe.columns}
-        scales = [name for use in uses for name in use.recipe.scales]
-        for scale in scales:  # grows as subscales are found
-            scales += [own for text in self.study.scales[scale].scales for own in matches(text, self.study.scales)]
-        self.keys["scales"] = {name: own for name, own in self.keys.get("scales", {}).items() if name in scales}
-        self.keys["variables"] = {
-            name: {key: value for key, value in own.items() if name not in renumbered or key in ("column", "label")}
-            for name, own in self.keys.get("variables", {}).items()
-            if name in variables
-        }
+        return self._unused_name(f"{name}_") if matches(name, [*self._columns, *self.study.scales]) else name
 
     def _new_path(self, path: str, suffix: str) -> str:
         """A neutral name, as the real one may hold a person's or a computer's."""
@@ -173,7 +175,7 @@ class Publisher:
             (self.target / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, self.target / name)
 
-    def _write_study_file(self) -> None:
+    def _point_to_new_paths(self) -> None:
         for where, path in named_files(self.study).items():
             owner, key = (
                 (self.keys["models"][where[1]], where[2]) if where[0] == "models" else (self.keys["data"], where[1])
@@ -181,8 +183,3 @@ class Publisher:
             owner, key = (owner[key], "data") if key == "validation" else (owner, key)
             if path in self.published.paths:
                 owner[key] = self.published.paths[path]
-        yaml, text = YAML(typ="safe", pure=True), io.BytesIO()
-        yaml.width, yaml.allow_unicode, yaml.default_flow_style = 120, True, None
-        yaml.representer.sort_base_mapping_type_on_output = False
-        yaml.dump({"format": 1} | self.keys, text)
-        (self.target / STUDY_FILE).write_bytes(text.getvalue())

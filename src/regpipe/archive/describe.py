@@ -12,13 +12,14 @@ from urllib.parse import quote
 from regpipe import RELEASE_DATE, __version__
 from regpipe.analysis.description import Description
 from regpipe.archive.derive import Published
+from regpipe.data.records import Changes
 from regpipe.names import inert, number_text, tidy
 from regpipe.report.document import Document, Figure, Table, plain_text
 from regpipe.study.schema import Study
 
 _DATA = {
-    "used": "It holds only the columns that the models use. IDs are replaced by row numbers, clusters are numbered, "
-    "and an excluded row holds only its number and the reason.",
+    "used": "It holds only the cleaned values of the columns that the models use. IDs are replaced by row numbers, "
+    "clusters are numbered, an order is given as ranks, and an excluded row holds only its number and the reason.",
     "raw": "It holds the data file as it was, with every column.",
     "none": "It holds no data and no per-case file. To verify it you need the original data file.",
 }
@@ -32,6 +33,7 @@ _SOURCES = {
     "frequencies": ("categories",),
     "marginal_means": ("means",),
     "simple_slopes": ("slopes",),
+    "conditional_products": ("products",),
     "sample.exclusions": ("exclusions",),
     "group_differences": ("group-tests",),
     "enter, of each outcome or group": ("outcomes", "groups"),
@@ -73,7 +75,7 @@ def readme(study: Study, document: Document, published: Published, originals: di
             "## To reproduce it\n",
             "With Python 3.11 or later and regpipe installed:\n",
             f"    regpipe verify archive.zip{' --data ORIGINAL_FILE' if needs_data else ''}\n",
-            "This checks every checksum, runs the study again, and compares every number. To rebuild the reports with",
+            "This checks every checksum, runs the study again, and compares all it makes. To rebuild the reports with",
             "the very software that made them, unpack the archive and, if you trust its source, run in its folder:\n",
             "    python3 -m venv .venv",
             "    .venv/bin/pip install -r software/requirements.txt ./software",
@@ -94,14 +96,15 @@ def readme(study: Study, document: Document, published: Published, originals: di
     )
 
 
-def codebook(study: Study, descriptions: Iterable[Description]) -> str:
+def codebook(study: Study, descriptions: Iterable[Description], cleaning: dict[str, Changes]) -> str:
+    """`cleaning` is what was done to the original data."""
     rows: dict[str, list[str]] = {}
     for described in descriptions:
         items = {item.name: item for key in described.recipe.scales.values() for item in key.items}
         kinds: dict[str, Container[str]] = {"scale": described.scales, "item": items}
         kinds |= {"categorical": described.frequencies, "numeric": described.descriptives}
         for name, measure in described.measures.items():
-            spec, changes, key = study.variables.get(name), described.changes.get(name), measure.scale
+            spec, changes, key = study.variables.get(name), cleaning.get(name), measure.scale
             bounds = (spec and spec.range) or (items[name].range if name in items else ())
             made = key and f"{key.score} of " + ", ".join(
                 item.name + " (reversed)" * item.reversed for item in key.items
@@ -113,7 +116,9 @@ def codebook(study: Study, descriptions: Iterable[Description]) -> str:
                 next((kind for kind, names in kinds.items() if name in names), "design"),
                 " to ".join(map(number_text, bounds)),
                 "; ".join(
-                    [f"{c} = {label}" for c, label in spec.levels.items()] if spec and spec.levels else measure.levels
+                    [label if c == label else f"{c} = {label}" for c, label in spec.levels.items()]
+                    if spec and spec.levels
+                    else measure.levels
                 ),
                 "; ".join(changes.missing_codes if changes else ()),
                 made

@@ -1,95 +1,110 @@
-"""A data file cut down to the cells that the models use."""
+"""The data files cut down to the cleaned values that the models use, and the declarations that those still need."""
 
-import re
-from dataclasses import dataclass, replace
+import json
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from regpipe.archive.columns import CleanColumn, Needs, clean_column
+from regpipe.archive.uses import Use
 from regpipe.data import arrays
 from regpipe.data.cases import Cases
 from regpipe.data.catalogue import Catalogue
-from regpipe.data.cells import read_cells
-from regpipe.data.exclusion import Applied, is_id
-from regpipe.data.export import Column, inert_texts
-from regpipe.data.records import Recipe
-from regpipe.data.roles import cluster_codes, sequence
-from regpipe.data.table import Metadata
-from regpipe.data.values import ColumnValues
+from regpipe.data.records import Item
+from regpipe.data.variables import Categorical
+from regpipe.study.schema import Analysis
+
+_CLEANING_KEYS = ("column", "missing_codes", "replace", "recode", "levels", "reference")
 
 
-@dataclass(frozen=True)
-class Use:
-    """One model's use of one file."""
-
-    model: str
-    second_file: str | None  # the key that names it
-    recipe: Recipe
-    cases: Cases  # after the rules
-    applied: list[Applied]
-
-
-@dataclass(frozen=True)
+@dataclass
 class Reduced:
-    columns: list[tuple[str, Column]]
-    metadata: dict[str, Metadata]
-    renumbered: set[str]  # variables whose values stand in for the real ones
+    columns: dict[str, dict[str, CleanColumn]] = field(default_factory=dict)  # by file and name, on every row
+    variables: dict[str, dict[str, Any]] = field(default_factory=dict)
+    scale_recodes: dict[str, dict[str, str | None]] = field(default_factory=dict)
 
 
-def reason_code(number: int, reason: str) -> str:
-    """What an excluded row holds, in a form that a rule can match."""
-    return " ".join([f"Rule {number}", *re.findall(r"\w+", reason)])
+def reduce_files(study: Analysis, uses: list[Use]) -> Reduced:
+    needs, reduced = _needs(study, uses), Reduced()
+    for path, catalogue in {use.path: use.catalogue for use in uses}.items():
+        rows = _rows_needed([use for use in uses if use.path == path])
+        columns = reduced.columns[path] = {}
+        for name in sorted(rows, key=catalogue.position):
+            columns[name] = clean_column(catalogue, name, Cases(np.flatnonzero(rows[name])), needs[name])
+            columns[name].texts = on_every_row(columns[name].texts, rows[name])
+    for name, wanted in needs.items():
+        versions = [columns[name] for columns in reduced.columns.values() if name in columns]
+        reduced.variables[name] = _declaration(uses[0].catalogue, name, wanted, versions)
+    for item in {item for use in uses for item in use.cleaned.items}:
+        scale = study.scales[item.owner]
+        if needs[item.name].is_recoded_by_scales and (scale.recode or scale.missing_codes):
+            like = next(own for own in needs[item.name].items if _treatment(study, own) == _treatment(study, item))
+            for columns in (columns for columns in reduced.columns.values() if item.name in columns):
+                recode = reduced.scale_recodes.get(item.owner, {}) | columns[item.name].recodes[like]
+                reduced.scale_recodes[item.owner] = dict(sorted(recode.items()))
+    return reduced
 
 
-def reduce_file(catalogue: Catalogue, uses: list[Use]) -> Reduced:
-    rows = catalogue.table.rows
-    needed: dict[str, np.ndarray] = {}
+def on_every_row(texts: pa.Array, is_given: np.ndarray) -> pa.Array:
+    """The other rows stay empty."""
+    positions = np.where(is_given, np.cumsum(is_given) - 1, len(texts))
+    return arrays.take(pa.concat_arrays([texts, arrays.from_texts([None])]), positions)
+
+
+def _rows_needed(uses: list[Use]) -> dict[str, np.ndarray]:
+    needed: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(uses[0].catalogue.table.rows, bool))
     for use in uses:
-        kept = np.zeros(rows, bool)
-        kept[use.cases.rows] = True
-        weighted = kept.copy()
-        if use.recipe.weight:
-            cells = ColumnValues(catalogue, use.recipe.weight, use.cases).recoded()
-            weighted[use.cases.rows] = cells.numbers[cells.codes] != 0
-        for name in use.recipe.columns:
-            needed[name] = needed.get(name, False) | (kept if name == use.recipe.weight else weighted)
-    measured = {name for use in uses for name in replace(use.recipe, cluster=None, order=None).columns}
-    clusters = {use.recipe.cluster for use in uses} - measured
-    columns, metadata, renumbered = {}, {}, set()
-    for name in sorted(needed, key=catalogue.position):
-        header, cases = catalogue.spec(name).column or name, Cases(np.flatnonzero(needed[name]))
-        is_ordering_id = name not in measured and is_id(catalogue, name)
-        if name in clusters or is_ordering_id:
-            renumbered.add(name)
-            texts = _stand_ins(catalogue, name, cases, is_order=any(use.recipe.order == name for use in uses))
-            metadata[header] = Metadata(catalogue.column(name).metadata.label)
-        else:
-            texts, metadata[header] = _as_written(catalogue, name, cases.rows)
-        # One past the end is a null, which the rows that no model uses get.
-        positions = np.where(needed[name], np.cumsum(needed[name]) - 1, len(texts))
-        columns[header] = arrays.take(pa.concat_arrays([texts, arrays.from_texts([None])]), positions)
-    return Reduced(list(columns.items()), metadata, renumbered)
+        for name in use.cleaned.recipe.columns:
+            needed[name][use.kept if name == use.cleaned.recipe.weight else use.cleaned.cases.rows] = True
+    return needed
 
 
-def _as_written(catalogue: Catalogue, name: str, rows: np.ndarray) -> tuple[pa.Array, Metadata]:
-    column = catalogue.column(name).take(rows)
-    decimal, kinds = read_cells(column, catalogue.table.reading).decimal, []
-    if column.texts is not None:
-        kinds.append(inert_texts(arrays.unpacked(column.texts)))
-    if column.numbers is not None:
-        kinds.append(pc.replace_substring(pc.cast(arrays.from_numbers(column.numbers), pa.string()), ".", decimal))
-    return pc.coalesce(*kinds), replace(column.metadata, decimal=decimal, aliases=())
+def _treatment(study: Analysis, item: Item) -> str:
+    """Equal for scales that clean their items alike."""
+    scale = study.scales[item.owner]
+    return json.dumps([scale.recode, scale.missing_codes, scale.range])
 
 
-def _stand_ins(catalogue: Catalogue, name: str, cases: Cases, *, is_order: bool) -> pa.Array:
-    """A cluster's name is a school or a person, and only who shares one matters. Of an order, only the ranks do."""
-    column = ColumnValues(catalogue, name, cases)
-    column.apply_recode()
-    if is_order:
-        values = sequence(column)
-        # Halves, so that no rank can be taken for a missing code.
-        ranks = np.where(np.isnan(values), np.nan, np.unique(values, return_inverse=True)[1] + 0.5)
-        return pc.cast(arrays.from_numbers(ranks), pa.string())
-    codes = cluster_codes(catalogue, column)
-    return arrays.take(arrays.from_texts([None, *(f"Cluster {i}" for i in range(1, codes.max() + 2))]), codes + 1)
+def _needs(study: Analysis, uses: list[Use]) -> dict[str, Needs]:
+    needs: dict[str, Needs] = defaultdict(Needs)
+    for use in uses:
+        recipe = use.cleaned.recipe
+        for item in use.cleaned.items:
+            if _treatment(study, item) not in (_treatment(study, other) for other in needs[item.name].items):
+                needs[item.name].items.append(item)
+        for name, variable in use.cleaned.variables.items():
+            if isinstance(variable, Categorical):
+                needs[name].as_categories = True
+                needs[name].analysed_levels.update(use.analysed_levels[name])
+            else:
+                needs[name].as_numbers = True
+        for role, column in {
+            "as_numbers": recipe.weight,
+            "as_cluster": recipe.cluster,
+            "as_order": recipe.order,
+        }.items():
+            if column:
+                setattr(needs[column], role, True)
+    contested = [wanted for wanted in needs.values() if len(wanted.items) + wanted.is_variable > 1]
+    treatments = {_treatment(study, item) for wanted in contested for item in wanted.items}
+    for wanted in needs.values():
+        wanted.is_recoded_by_scales = any(_treatment(study, item) in treatments for item in wanted.items)
+    return needs
+
+
+def _declaration(catalogue: Catalogue, name: str, needs: Needs, versions: list[CleanColumn]) -> dict[str, Any]:
+    keys = catalogue.spec(name).model_dump(mode="json", exclude_unset=True, exclude=set(_CLEANING_KEYS))
+    if not (needs.items or needs.is_variable):
+        keys = {}
+    elif needs.as_categories and not needs.as_numbers:
+        keys["type"] = "categorical"
+    elif not needs.as_categories and needs.as_numbers and versions[0].metadata.value_labels:
+        keys["type"] = "numeric"
+    if (label := catalogue.measure(name).label) != name:
+        keys["label"] = label
+    if levels := sorted(level for version in versions for level in version.levels):
+        keys["levels"] = {value: level for _, value, level in levels}
+    return keys | ({"reference": versions[0].reference} if versions[0].reference else {})

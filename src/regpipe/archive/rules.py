@@ -1,0 +1,81 @@
+"""Exclusion rules as an archive holds them, without the values that they list."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from regpipe.archive.uses import Use
+from regpipe.data import arrays
+from regpipe.data.disclosure import is_identifying, is_plain, lists_values
+from regpipe.data.exclusion import Applied
+from regpipe.data.export import Column
+from regpipe.errors import Where
+from regpipe.study.rules import ROW_NUMBER
+
+_MOST_ROWS_LISTED = 10_000  # an answer that more rows have names nobody
+
+
+class Rules:
+    def __init__(self, keys: dict[str, Any], uses: list[Use]) -> None:
+        """Rewrites the rules in `keys`, those of the published study file."""
+        self._keys, self._uses, self._catalogue = keys, uses, uses[0].catalogue
+        self._applied = {done.where: done for use in uses if not use.second_file for done in use.applied}
+        self._codes: dict[Where, str] = {}
+        for owner in (keys, *keys["models"].values()):
+            owner.pop("exclude", None)
+
+    def described(self) -> list[tuple[str, str]]:
+        return [(done.record.public_reason, done.record.public_rule or "") for done in self._applied.values()]
+
+    def _add(self, done: Applied, rule: str) -> None:
+        owner = self._keys["models"][done.where[1]] if done.where[0] == "models" else self._keys
+        rules, reason = owner.setdefault("exclude", {}), done.record.public_reason
+        while reason in rules:
+            reason += " (another)"
+        rules[reason] = rule
+
+    def _skip_in_second_files(self, is_lost: Callable[[Applied], bool]) -> None:
+        """For the rules that will no longer reach them."""
+        for use in (use for use in self._uses if use.path != self._uses[0].path):
+            if rows := [row + 1 for done in use.applied if is_lost(done) for row in done.rows.tolist()]:
+                skipped = self._keys["models"][use.model].setdefault("skip_rows", {})
+                skipped[use.second_file] = sorted([*skipped.get(use.second_file, []), *rows])
+
+    def by_row_number(self) -> list[str]:
+        """For a study that runs on the original data. Gives the columns of the rules that could stay as they were."""
+        rewritten = {where for where, done in self._applied.items() if self._could_identify(done)}
+        for where, done in self._applied.items():
+            if where in rewritten:
+                self._add(
+                    done, f"{ROW_NUMBER} in {np.add(done.rows, 1).tolist()}" if len(done.rows) else f"{ROW_NUMBER} < 1"
+                )
+            elif done.rule:
+                self._add(done, done.record.rule or "")
+        self._skip_in_second_files(lambda done: done.where in rewritten)
+        kept = (done.rule.column for where, done in self._applied.items() if done.rule and where not in rewritten)
+        return list(filter(None, map(self._catalogue.lookup, kept)))
+
+    def _could_identify(self, done: Applied) -> bool:
+        if done.rule is None or not lists_values(self._catalogue, done.rule):
+            return False
+        is_harmless = all(map(is_plain, done.rule.values)) or len(done.rows) > _MOST_ROWS_LISTED
+        return not is_harmless or is_identifying(self._catalogue, done.rule.column)
+
+    def by_code(self, header: Callable[[Where], str]) -> None:
+        """For cleaned data, where each excluded row is marked with its reason."""
+        for where, done in self._applied.items():
+            words = re.findall(r"\w+", done.record.public_reason)
+            self._codes[where] = " ".join([f"Rule {len(self._codes) + 1}", *words])
+            self._add(done, f"{header(where)} == {self._codes[where]}")
+        self._skip_in_second_files(lambda done: done.rule is None)
+
+    def code_columns(self, path: str, header: Callable[[Where], str]) -> Iterator[tuple[str, Column]]:
+        marks: dict[str, np.ndarray] = {}
+        for use in (use for use in self._uses if use.path == path):
+            for done in (done for done in use.applied if done.rule or path == self._uses[0].path):
+                column = marks.setdefault(header(done.where), np.zeros(use.catalogue.table.rows, int))
+                column[done.rows] = list(self._codes).index(done.where) + 1
+        texts = arrays.from_texts([None, *self._codes.values()])
+        return ((name, arrays.take(texts, column)) for name, column in marks.items())

@@ -1,0 +1,49 @@
+"""A study file that works on the original data, yet quotes no write-in: each is given by the cell that holds it."""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+from regpipe.data.catalogue import Catalogue
+from regpipe.data.cell_references import VALUE_KEYS, reference
+from regpipe.data.cells import Cells, read_cells
+from regpipe.data.disclosure import is_plain, public_values
+
+
+class Unquoter:
+    def __init__(self, catalogues: dict[str, Catalogue]) -> None:
+        """Takes each file under the name that it will have."""
+        self._catalogues = catalogues
+        self._cells = cache(self._read)
+
+    def _read(self, file: str, name: str) -> Cells:
+        catalogue = self._catalogues[file]
+        return read_cells(catalogue.column(name), catalogue.table.reading)
+
+    def rewrite(self, declaration: dict[str, Any], columns: Iterable[str]) -> None:
+        """`columns` are those that the declaration cleans."""
+        columns = list(columns)
+        for key in (key for key in VALUE_KEYS if declaration.get(key)):
+            values = declaration[key]
+            if isinstance(values, list):
+                declaration[key] = [form for value in values for form in self._forms(value, columns)]
+                continue
+            declaration[key] = {}
+            for value, target in values.items():
+                # A level's name is the author's own, and is kept even if no row has it.
+                forms = [value] if value == target else self._forms(value, columns)
+                declaration[key] |= dict.fromkeys(forms or [target] * (key == "levels"), target)
+
+    def _forms(self, value: str, columns: list[str]) -> list[str]:
+        """Itself, or a cell of each file that has it. A value that no file has is left out."""
+        if is_plain(value):
+            return [value]
+        cells_by_file = {}
+        for file, catalogue in self._catalogues.items():
+            for name in filter(catalogue.has_column, columns):
+                cells = self._cells(file, name)
+                if public_values(cells, [value]):
+                    return [value]
+                if (rows := cells.find(value)[cells.codes]).any():
+                    cells_by_file[file] = reference(file, int(rows.argmax()), catalogue.position(name))
+        return list(cells_by_file.values())
