@@ -1,3 +1,6 @@
+# Snakemake deletes a job's outputs before it starts. update() spares a report that someone has just saved there.
+
+
 rule figures:
     """Draws the figures of one stage's results."""
     input:
@@ -36,7 +39,7 @@ rule results:
         needs("results"),
     output:
         stored("results"),
-        "results/results.json",
+        update("results/results.json"),
     log:
         logged("results"),
     priority: 5
@@ -85,7 +88,7 @@ rule pdf:
         needs("pdf"),
     output:
         stored("pdf"),
-        "results/report.pdf",
+        update("results/report.pdf"),
     log:
         logged("pdf"),
     priority: 5
@@ -102,7 +105,7 @@ rule html:
         needs("html"),
     output:
         stored("html"),
-        "results/report.html",
+        update("results/report.html"),
     log:
         logged("html"),
     priority: 20
@@ -119,7 +122,7 @@ rule docx:
         needs("docx"),
     output:
         stored("docx"),
-        "results/report.docx",
+        update("results/report.docx"),
     log:
         logged("docx"),
     priority: 5
@@ -136,7 +139,7 @@ rule archive:
         needs("archive"),
     output:
         stored("archive"),
-        "results/archive.zip",
+        update("results/archive.zip"),
     log:
         logged("archive"),
     priority: 0

@@ -1,6 +1,7 @@
 """Draws the figures of one stage's results."""
 
 from regpipe.render.images import png, vector
+from regpipe.report.discretion import by_row
 from regpipe.report.figures import CHARTS, Context
 from regpipe.report.labels import Labels
 from regpipe.report.words import load_words
@@ -12,6 +13,8 @@ def main(task: Task) -> Stored:
     coding = fitted["model"].coding
     labels = Labels(task.load("score")["scored"].measures, coding, words["report"]["intercept"])
     (shown,) = task.load(stage).values()
+    if stage == "influence" and task.study.identify != "reports":
+        shown = by_row(shown)
     images = {}
     for name, chart in CHARTS[stage](shown, Context(coding, fitted["enter"], labels, words["figures"])).items():
         image = images[f"{task.job.folder}/{name}"] = png(chart)

@@ -7,7 +7,7 @@ from regpipe.workflow.task import Stored, Task
 
 def main(task: Task) -> Stored:
     fits = {job.folder: results for job, results in task.results().items()}
-    options = Options(task.full, task.study.case_data, task.study.seed)
+    options = Options(task.full, task.study.case_data, task.study.seed, task.study.identify == "reports")
     section = write_section(task.folder, task.model, fits, options)
     for table in section.tables:
         folder, _, name = table.key.rpartition("/")

@@ -11,7 +11,7 @@ from typing import Any
 from regpipe.commands.console import Progress
 from regpipe.errors import RegpipeError, StudyError
 from regpipe.resources import RESULTS
-from regpipe.workflow.launch import run_snakemake
+from regpipe.workflow.launch import cache_folder, is_only_looking, run_snakemake
 from regpipe.workflow.plan import Job
 from regpipe.workflow.session import Session
 from regpipe.workflow.workers import collect_garbage_rarely
@@ -19,7 +19,6 @@ from regpipe.workflow.workers import collect_garbage_rarely
 _JOBS_PER_WORKER = 12
 _LARGE_DATA_BYTES = 30_000_000
 _MOST_SUMMARY_LINES = 40
-_ONLY_LOOKING = {"-n", "-np", "--dry-run", "--dryrun", "--dag", "--rulegraph", "--list-rules", "--lint", "--help"}
 _ELSEWHERE = {"--executor", "--profile"}
 
 
@@ -32,17 +31,19 @@ def open_session(folder: Path) -> Iterator[Session]:
     session = Session.active = Session(folder)
     parent = os.getpid()
 
-    def interrupted(*_: Any) -> None:
+    def interrupted(number: int, _frame: Any) -> None:
         if os.getpid() == parent:  # stopping at once is safe, as no file is ever half written
             session.workers.stop()
             with suppress(OSError):
                 os.write(2, b"\nStopped.\n")
-        os._exit(130)
+        os._exit(128 + number)
 
     collect_garbage_rarely()
-    signal.signal(signal.SIGINT, interrupted)
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, interrupted)
     try:
-        yield session
+        with cache_folder():
+            yield session
     finally:
         session.close()
         Session.active = None
@@ -67,7 +68,7 @@ def _check(folder: Path) -> None:
 def make(session: Session, jobs: list[Job] | None = None, arguments: Sequence[str] = ()) -> int:
     """Makes these jobs, or the whole study. Gives the number that ran."""
     pending = session.pending(jobs or session.plan.targets)
-    if not (_ONLY_LOOKING | _ELSEWHERE) & set(arguments):
+    if not (_ELSEWHERE & set(arguments) or is_only_looking(arguments)):
         is_long = session.plan.data_bytes > _LARGE_DATA_BYTES and any(job.rule == "enter" for job in pending)
         most = min(cores(), len(pending) // _JOBS_PER_WORKER)
         session.workers.start((job.rule for job in pending), most, versatile=is_long)
@@ -95,7 +96,7 @@ def print_summary(session: Session, folder: Path) -> None:
 
 
 def run_study(folder: Path, arguments: Sequence[str]) -> None:
-    only_looking = bool(_ONLY_LOOKING & set(arguments))
+    only_looking = is_only_looking(arguments)
     with open_session(folder) as session, every_problem(folder):
         session.begin(writing=not only_looking)
         if not make(session, arguments=arguments) and not arguments:
@@ -106,7 +107,7 @@ def run_study(folder: Path, arguments: Sequence[str]) -> None:
 
 def archive_study(folder: Path, arguments: Sequence[str]) -> None:
     with open_session(folder) as session, every_problem(folder):
-        session.begin()
+        session.begin(writing=not is_only_looking(arguments))
         make(session, session.plan.of_rule("archive"), arguments)
         if (contents := folder / RESULTS / "archive-contents.txt").exists():
             print(contents.read_text("utf-8"), f"Archive: {folder / RESULTS / 'archive.zip'}", sep="\n")

@@ -5,51 +5,61 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-import watchfiles
-
 from regpipe.commands.console import report_error
 from regpipe.commands.running import cores, every_problem, make, open_session, print_summary
 from regpipe.errors import StudyError
-from regpipe.resources import RESULTS, ROOT, STUDY_FILE, TEMPLATES
-from regpipe.study.files import named_files
+from regpipe.resources import RESULTS, ROOT, STUDY_FILE, TEMPLATES, files_under
+from regpipe.study.files import named_files, spellings
 from regpipe.study.load import load_study
 from regpipe.workflow.session import Session
 
+_INTERVAL = 0.03  # seconds
+
+State = dict[Path, tuple[int, ...] | None]
+
 
 def watch_study(folder: Path) -> None:
+    """The files are looked at by their paths. Notices from the system miss a swapped folder and the end of a link."""
     if not (folder / STUDY_FILE).is_file():
         load_study(folder)  # refuses, and says how to start
     with open_session(folder) as session:
         rules = sorted(path.stem for path in (ROOT / "workflow/scripts").glob("*.py"))
         session.workers.start(rules, min(cores(), 4), versatile=True)
         while True:
-            _watch_until_other_files_are_named(session, folder)
-
-
-def _data_files(folder: Path) -> set[Path] | None:
-    with suppress(StudyError):
-        paths = named_files(load_study(folder).study).values()
-        return {(folder / Path(path.replace("\\", "/")).expanduser()).resolve() for path in paths}
-    return None
-
-
-def _watch_until_other_files_are_named(session: Session, shown: Path) -> None:
-    folder = session.folder
-    files = _data_files(folder) or set()
-
-    def matters(_change: watchfiles.Change, name: str) -> bool:
-        path = Path(name)
-        return path in files or path == folder / STUDY_FILE or path.is_relative_to(folder / TEMPLATES)
-
-    # Editors save by renaming, so it is the folders that are watched. The first, empty, batch starts the first run.
-    outside = {file.parent for file in files if not file.is_relative_to(folder) and file.parent.is_dir()}
-    batches = watchfiles.watch(folder, *outside, watch_filter=matters, step=20, rust_timeout=200, yield_on_timeout=True)
-    for number, changes in enumerate(batches):
-        if changes and _data_files(folder) not in (None, files):
-            return
-        if changes or not number:
-            _run_once(session, shown)
+            before = _state(session.folder, [])  # first, so that an edit made while it is being read counts
+            data = _data_files(session.folder)
+            before = _state(session.folder, data) | before
+            _run_once(session, folder)
             print("Watching for changes. Press Ctrl-C to stop.", file=sys.stderr, flush=True)
+            _wait_for_a_change(session.folder, data, before)
+
+
+def _data_files(folder: Path) -> list[Path]:
+    with suppress(StudyError, OSError):
+        return [file for path in named_files(load_study(folder).study).values() for file in spellings(folder, path)]
+    return []
+
+
+def _state(folder: Path, data: list[Path]) -> State:
+    state: State = {}
+    for file in [folder / STUDY_FILE, *data, *files_under(folder / TEMPLATES)]:
+        try:
+            found = file.stat()
+        except OSError:
+            state[file] = None
+        else:
+            state[file] = found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
+    return state
+
+
+def _wait_for_a_change(folder: Path, data: list[Path], before: State) -> None:
+    """And then until the files keep still, as a program may save in several steps."""
+    latest = before
+    while True:
+        time.sleep(_INTERVAL)
+        previous, latest = latest, _state(folder, data)
+        if latest == previous != before:
+            return
 
 
 def _run_once(session: Session, shown: Path) -> None:

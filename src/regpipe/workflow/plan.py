@@ -113,11 +113,12 @@ class Plan:
         study, data = self.study, self.study.data
         options = data.model_dump(include=set(FileOptions.model_fields))
         read = self._add("read", [], [options, self._file(data.path), self._file(data.codebook)])
-        self._values = _fingerprint(study.model_dump(include={"data", "exclude", "variables", "scales"}))
+        cleaning = study.model_dump(include={"data", "exclude", "variables", "scales"})
+        self._values = _fingerprint(cleaning, study.identify == "none")
         folders = _slugs(list(study.models))
         stages = [job for name in study.models for job in self._plan_model(name, folders[name], read)]
         results = self._add("results", stages, [study.alpha, study.seed])
-        front = study.model_dump(mode="json", include={"title", "authors", "note", "paper", "data"})
+        front = study.model_dump(mode="json", include={"title", "authors", "note", "paper", "data", "identify"})
         write_up = self._add("write_up", self.of_rule("section"), [front, self._templates[""]])
         figures, css = self.of_rule("figures"), self._templates[".css"]
         layout = self._add("layout", [write_up], css)
@@ -148,17 +149,18 @@ class Plan:
         stages: list[Job] = []
         for outcome, slug in _slugs(spec.all_outcomes).items():
             own = {"model": name, "outcome": outcome, "folder": f"{folder}/{slug}" if spec.outcomes else folder}
-            enter = self._add("enter", [clean, score], [study.alpha, spec.errors], **own)
+            enter = self._add("enter", [clean, score], [study.alpha, spec.errors, spec.corrects_few_clusters], **own)
             wanted = ({} if stages else {"describe": self.full}) | self._stages(name, settings)
             jobs = {rule: self._add(rule, [clean, score, enter], value, **own) for rule, value in wanted.items()}
             stages += [enter, *jobs.values()]
             if study.case_data:
                 self._add("export_cases", [clean, score, enter], **own)
-            drawing = [self._templates[".toml"], study.figure_files]
+            drawing = [self._templates[".toml"], study.figure_files, study.identify]
             for stage in ("assumptions", "describe", "influence", "probe") if self.full else ():
                 if stage in jobs:
                     self._add("figures", [score, enter, jobs[stage]], drawing, stage=stage, **own)
-        self._add("section", stages, [settings, self._templates[""], study.case_data, study.seed], **shared)
+        wording = [settings, self._templates[""], study.case_data, study.seed, study.identify]
+        self._add("section", stages, wording, **shared)
         return stages
 
     def _stages(self, name: str, settings: dict[str, Any]) -> dict[str, Any]:

@@ -3,15 +3,20 @@
 import atexit
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
-from regpipe.errors import RegpipeError, StudyError
+from regpipe.errors import Problems, RegpipeError, StudyError
+from regpipe.names import listing, quote
 from regpipe.resources import RESULTS, STUDY_FILE
+from regpipe.study.files import data_file, named_files
 from regpipe.study.load import describe_problems, load_study, with_lines
-from regpipe.workflow.outputs import clear_outdated, sweep
+from regpipe.study.schema import Study
+from regpipe.workflow.launch import is_only_looking
+from regpipe.workflow.outputs import clear_outdated, is_own_place, kept_files, rescue, set_aside_strays, sweep
 from regpipe.workflow.plan import CACHE, Job, Plan
 from regpipe.workflow.task import Task
 from regpipe.workflow.workers import Workers
@@ -25,8 +30,10 @@ class Session:
     def __init__(self, folder: Path) -> None:
         self.folder, self.workers = folder.resolve(), Workers()
         self.failures: list[Exception] = []
+        self._console = sys.stderr  # as it is before Snakemake is hushed
         self.on_job: Callable[[Job], None] = lambda job: None
         self._lock = FileLock(self.folder / CACHE / "lock", thread_local=False)
+        self._kept: set[Path] | None = None  # as of the last time that the user was told
         self.plan: Plan
 
     def begin(self, *, writing: bool = True) -> None:
@@ -35,16 +42,27 @@ class Session:
         writing = writing and ((self.folder / STUDY_FILE).exists() or (self.folder / CACHE).exists())
         if writing:
             self._acquire()
+            self._kept = kept_files(self.folder)
         plan = None
         try:
             file = load_study(self.folder)
             try:
-                self.plan = plan = Plan(self.folder, file.study)
+                self.plan = Plan(self.folder, file.study)
+                _refuse_data_in_own_places(self.folder, file.study)
+                plan = self.plan
             except StudyError as error:
                 raise with_lines(error, file.lines) from None
         finally:
-            for kept in sweep(self.folder, plan) if writing else ():
-                print(f"A file in {RESULTS} was not as regpipe left it, and is now {kept}", file=sys.stderr)
+            if writing:
+                sweep(self.folder, plan)
+                self._tell_what_was_kept()
+
+    def _tell_what_was_kept(self) -> None:
+        if self._kept is None:
+            return
+        before, self._kept = self._kept, kept_files(self.folder)
+        if names := [path.as_posix() for path in sorted(self._kept - before)]:
+            print(f"Moved aside, as not what regpipe last wrote in {RESULTS}: {listing(names)}", file=self._console)
 
     def _acquire(self) -> None:
         (self.folder / CACHE).mkdir(parents=True, exist_ok=True)
@@ -55,6 +73,8 @@ class Session:
             self._lock.acquire()
 
     def release(self) -> None:
+        self._tell_what_was_kept()
+        self._kept = None
         self._lock.release(force=True)
 
     def close(self) -> None:
@@ -100,15 +120,29 @@ class Session:
             self.workers.perform(Task.of(self.plan, job))
         except Exception as error:
             self.failures.append(error)
+            with suppress(OSError):
+                rescue(self.folder, job)
             raise
 
     def succeeded(self) -> None:
         clear_outdated(self.folder, self.plan)
+        if not self.pending(self.plan.targets):
+            set_aside_strays(self.folder)
 
     def _job(self, path: str) -> Job:
         if path not in self.plan.jobs:
             raise RegpipeError("The study changed during the run. Run again.")
         return self.plan.jobs[path]
+
+
+def _refuse_data_in_own_places(folder: Path, study: Study) -> None:
+    problems = Problems()
+    for where, path in named_files(study).items():
+        if is_own_place(folder, data_file(folder, path)):
+            problems.add(
+                f"{quote(path)} is where regpipe writes, so a run would replace it. Copy it to data/raw.", *where
+            )
+    problems.raise_any()
 
 
 def attach(workflow: Any) -> Session:
@@ -118,7 +152,7 @@ def attach(workflow: Any) -> Session:
     session = Session(Path.cwd())
     atexit.register(session.close)
     try:
-        session.begin(writing=workflow.is_main_process and not workflow.output_settings.dryrun)
+        session.begin(writing=workflow.is_main_process and not is_only_looking(sys.argv[1:]))
     except StudyError as error:
         print(describe_problems(error), file=sys.stderr)
         sys.exit(2)

@@ -37,6 +37,7 @@ class _Worker:
     def __init__(self, kind: str, warm_rules: list[str]) -> None:
         self.kinds, self.busy = {kind}, False
         os.environ.update(dict.fromkeys(_THREAD_SETTINGS, "1"))
+        os.environ["MPLBACKEND"] = "agg"  # a notebook sets its own, which may not be installed here
         can_fork = sys.platform == "linux" and threading.active_count() == 1 and "numpy" not in sys.modules
         context: Any = multiprocessing.get_context("fork" if can_fork else "spawn")
         self.connection, theirs = context.Pipe()
