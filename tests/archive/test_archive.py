@@ -13,6 +13,7 @@ from urllib.parse import unquote
 
 import pandas as pd
 import pytest
+from archives import members, repacked
 
 from regpipe.archive.verify import VerificationError, verify_archive
 from support import ROOT, regpipe, results, survey, write_study
@@ -60,25 +61,6 @@ def study_folder(folder, mode):
     second = people(30, 1).assign(who=[*range(29), "P009"], email="")
     second.to_csv(folder / "data/raw/second.csv", index=False, sep=";", decimal=",")
     return folder
-
-
-def members(archive):
-    with zipfile.ZipFile(archive) as opened:
-        return {name: opened.read(name) for name in opened.namelist()}
-
-
-def repacked(path, files, *, new_checksums):
-    if new_checksums:
-        sums = (
-            f"{hashlib.sha256(content).hexdigest()}  {name}\n"
-            for name, content in files.items()
-            if name != "SHA256SUMS"
-        )
-        files = files | {"SHA256SUMS": "".join(sums).encode()}
-    with zipfile.ZipFile(path, "w") as packed:
-        for name, content in files.items():
-            packed.writestr(name, content)
-    return path
 
 
 @pytest.fixture(scope="module")

@@ -84,6 +84,7 @@ class Publisher:
             unquoter.rewrite(declaration, [name])
         for name, declaration in self.keys["scales"].items():
             unquoter.rewrite(declaration, self._items(name, "items"))
+        self._clean_listed_cases()
         if not self._has_repeated_ids:
             data.pop("id", None)
         if self.catalogue.table.reading.label_row:
