@@ -202,6 +202,8 @@ def test_a_merged_cell_of_an_opendocument_sheet_holds_for_each_of_its_rows(tmp_p
         ("cp1250", ["Mężczyzna", "Kobieta"]),
         ("cp1252", ["männlich", "Don’t know"]),
         ("cp1252", ["très bien", "Não"]),
+        ("cp1252", ["España", "Portugal"]),
+        ("cp1252", ["£10,000 – £19,999", "less"]),
         ("cp1253", ["Άνδρας", "Γυναίκα"]),
         ("cp1254", ["Katılıyorum", "Hayır"]),
         ("cp1255", ["זכר", "נקבה"]),

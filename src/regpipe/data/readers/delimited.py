@@ -40,6 +40,7 @@ _OTHERS = [
     "gb18030",
     "big5hkscs",
 ]
+_HEAD_START: dict[str | None, float] = {"Windows-1252": 0.015}  # a lone £ or ñ fits other encodings as well
 _TELLING_TEXT = re.compile(rb"[A-Za-z ]{0,20}+[\x80-\xff][^,;\t\r\n]*")
 _DELIMITERS = "\t;|,"  # in order of preference, as commas also occur inside numbers
 _NAMED_DELIMITERS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
@@ -96,8 +97,8 @@ def read(file: Path, options: FileOptions, _codebook: Path | None) -> RawTable:
 
 
 def _decode(file: Path, options: FileOptions) -> tuple[str, str]:
-    data, candidates = file.read_bytes(), _WESTERN if options.read_as else _WESTERN + _OTHERS
-    encoding = options.encoding or chardet.detect(_telling_text(data), include_encodings=candidates)["encoding"]
+    data = file.read_bytes()
+    encoding = options.encoding or _likeliest(data, _WESTERN if options.read_as else _WESTERN + _OTHERS)
     try:
         text = data.decode(encoding or "utf-8")
     except (UnicodeError, LookupError):
@@ -108,6 +109,11 @@ def _decode(file: Path, options: FileOptions) -> tuple[str, str]:
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     return text.removeprefix("\ufeff").removesuffix("\x1a"), encoding or "utf-8"
+
+
+def _likeliest(data: bytes, encodings: list[str]) -> str | None:
+    guesses = chardet.detect_all(_telling_text(data), ignore_threshold=True, include_encodings=encodings)
+    return max(guesses, key=lambda guess: guess["confidence"] + _HEAD_START.get(guess["encoding"], 0))["encoding"]
 
 
 def _telling_text(data: bytes) -> bytes:
