@@ -91,7 +91,10 @@ def blaming_templates(folder: Path, name: str) -> Iterator[None]:
             raise
         frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.endswith(".j2")]
         place = f"{Path(frames[-1].filename).name}, line {frames[-1].lineno}," if frames else name
-        raise refusal(f"The template {place} has a fault: {error}. Correct it in {TEMPLATES}.") from None
+        raise refusal(
+            f"The template {place} has a fault: {error}. Correct it in {TEMPLATES}. If a template there was copied "
+            "from an earlier regpipe, copy it again."
+        ) from None
 
 
 class Writer:
