@@ -1,5 +1,6 @@
 """What survey tools and statistics packages leave in a file is never taken for an answer or a person."""
 
+import re
 import struct
 import zipfile
 
@@ -74,6 +75,16 @@ def test_an_spss_file_that_was_saved_weighted(tmp_path, text_width, index):
     with_weights = weighted(MODEL + "    weights: {column: wt, kind: frequency}")
     assert pipeline(with_weights).enter.r2 == r2(data, weights=data.wt)
     assert pipeline(weighted(MODEL, "file_weight: ignore")).enter.r2 == r2(data)
+
+
+@pytest.mark.parametrize("records", [rb"\g<0>62/WT", rb"62/WT\g<0>"])
+def test_a_portable_file_that_was_saved_weighted(tmp_path, records):
+    file = write_study(tmp_path, MODEL, b"", name="a.por") / "data/raw/a.por"
+    pyreadstat.write_por(DATA[["sleep", "stress", "mood"]].assign(wt=2.0).rename(columns=str.upper), file)
+    assert pipeline(tmp_path).enter.n == len(DATA)
+    content = re.sub(rb"44/5\w+/", records, b"".join(file.read_bytes().splitlines()), count=1)
+    file.write_bytes(b"".join(content[i : i + 80].ljust(80, b"Z") + b"\r\n" for i in range(0, len(content), 80)))
+    assert "saved with WEIGHT BY WT," in refusal(tmp_path)
 
 
 @pytest.mark.parametrize(

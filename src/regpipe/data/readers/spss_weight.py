@@ -5,7 +5,10 @@ import struct
 from pathlib import Path
 
 _LAYOUT_CODE, _WEIGHT_INDEX, _FIRST_VARIABLE = 64, 76, 176  # byte offsets
-_PORTABLE_WEIGHT = re.compile(rb"SPSSPORT.*?4[0-9A-T]+/(?:5[0-9A-T]+/)?6([0-9A-T])/(.*)", re.DOTALL)
+_PORTABLE_DATE = re.compile(r"SPSSPORT.8/.{8}6/.{6}")
+# A tag, then a number in base 30. Tags 4 and 5 hold that number alone, and the others a text of that length.
+_PORTABLE_RECORD = re.compile(r"([1-6])([0-9A-T]+)/")
+_PORTABLE_WEIGHT_TAG = "6"
 
 
 def weight_variable(file: Path, numeric_variables: list[str]) -> str | None:
@@ -27,7 +30,12 @@ def weight_variable(file: Path, numeric_variables: list[str]) -> str | None:
 
 
 def _in_portable_file(file: Path, numeric_variables: list[str]) -> str | None:
+    """Programs write the records before the first variable in different orders."""
     with file.open("rb") as opened:
-        found = _PORTABLE_WEIGHT.search(b"".join(line.ljust(80) for line in opened.read(1000).splitlines()))
-    name = found[2][: int(found[1], 30)].decode("latin-1") if found else None
-    return name if name in numeric_variables else None
+        header = b"".join(line.ljust(80) for line in opened.read(2000).splitlines()).decode("latin-1")
+    position = date.end() if (date := _PORTABLE_DATE.search(header)) else 0
+    while record := _PORTABLE_RECORD.match(header, position):
+        position = record.end() + (0 if record[1] in "45" else int(record[2], 30))
+        if record[1] == _PORTABLE_WEIGHT_TAG and (name := header[record.end() : position]) in numeric_variables:
+            return name
+    return None
