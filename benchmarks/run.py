@@ -51,6 +51,18 @@ def library(rows, predictors, stage, **keys):
     return np.median([seconds(lambda: getattr(regress(data, "y", names(predictors), **keys), stage)) for _ in range(3)])
 
 
+def few_clusters(rows, predictors):
+    data = made_up(rows, predictors).eval("g = g % 12")
+    return np.median([seconds(lambda: regress(data, "y", names(predictors), cluster="g").enter) for _ in range(3)])
+
+
+def frequency_weights():
+    with tempfile.TemporaryDirectory() as name:
+        study(Path(name), 50, 5, names(5), model="weights: {column: count, kind: frequency}")
+        made_up(50, 5).assign(count=190_000).to_csv(Path(name, "data.csv"), index=False)
+        return command("run", name)
+
+
 def command(*arguments):
     return seconds(lambda: subprocess.run([*REGPIPE, *arguments], check=True, capture_output=True))
 
@@ -100,6 +112,7 @@ CASES = {
     "library: 10 folds, 20 predictors, 1,000,000 cases": partial(
         library, 1_000_000, 20, "validation", validation={"folds": 10}
     ),
+    "library: 12 clusters, 20 predictors, 100,000 cases": partial(few_clusters, 100_000, 20),
     "check: 200 rows": partial(cli, 200, 20, names(6), commands=["check"]),
     **{f"run: {suffix}, 50,000 rows, 22 columns": partial(cli, 50_000, 20, names(6), suffix) for suffix in WRITERS},
     "run: 2,000 unused columns, 5,000 rows": partial(cli, 5000, 2006, names(6)),
@@ -112,6 +125,7 @@ CASES = {
     "run: bootstrap and folds, 2,000 rows": partial(
         cli, 2000, 10, names(10), model="bootstrap: 5000, validation: {folds: 10}"
     ),
+    "run: 50 rows that count 9.5 million cases": frequency_weights,
     "run: DOCX alone, 2,000 rows": partial(cli, 2000, 10, names(10), top="formats: [docx]"),
     "run: 50 models": partial(cli, 1000, 5, names(5), models=50),
     "run: 200 models": partial(cli, 1000, 5, names(5), models=200),

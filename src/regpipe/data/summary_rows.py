@@ -11,6 +11,7 @@ FEWEST = 5  # rows that a summary is taken over
 _CHANCE = 1e-4  # that some real case of a file matches a summary as closely
 _LARGEST = 200
 _MOST_DECIMALS = 8
+_BATCH = 30_000  # rows whose arithmetic stays in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -28,13 +29,20 @@ class _Spans:
     starts: np.ndarray
     stops: np.ndarray
 
+    @property
+    def hold_their_cases(self) -> bool:
+        """All do, or none."""
+        return bool(self.starts[0] <= self.cases[0] < self.stops[0])
+
     def take(self, chosen: np.ndarray) -> "_Spans":
-        return _Spans(self.cases[chosen], self.starts[chosen], self.stops[chosen])
+        return self if chosen.all() else _Spans(self.cases[chosen], self.starts[chosen], self.stops[chosen])
 
 
 def _spans(cases: np.ndarray, n: int) -> Iterator[_Spans]:
     top, bottom = cases[cases < EDGE], cases[cases >= n - EDGE]
-    stretches: list[tuple[Any, Any, Any]] = [(cases, 0, cases), (cases, cases + 1, n), (cases, 0, n)]
+    stretches: list[tuple[Any, Any, Any]] = []
+    for batch in np.array_split(cases, len(cases) // _BATCH + 1):
+        stretches += [(batch, 0, batch), (batch, batch + 1, n), (batch, 0, n)]
     for skipped in range(1, EDGE - 2):  # other summaries may lie between a row and the data
         stretches += [(top, top + 1 + skipped, n), (bottom, 0, bottom - skipped)]
     for stretch in stretches:
@@ -57,16 +65,17 @@ class _Column:
         sample = values[:2000][self.known[:2000]] if self.known[:2000].any() else np.zeros(1)
         low, self.center, high = np.quantile(sample, [0.05, 0.5, 0.95], method="nearest")
         self.range = high - low
-        self.fractions = np.flatnonzero(self.known & (values != np.rint(values)))
+        self.is_fraction = self.known & (values != np.rint(values))
+        self.fractions = np.count_nonzero(self.is_fraction)
         self._running: dict[int, np.ndarray] = {}
 
     def _total(self, power: int, spans: _Spans) -> np.ndarray:
         if power not in self._running:
             terms = np.where(self.known, self.values - self.center, 0) ** power if power else self.known
             self._running[power] = np.append(0, np.cumsum(terms))
-        running, is_inside = self._running[power], (spans.starts <= spans.cases) & (spans.cases < spans.stops)
-        own = running[spans.cases + 1] - running[spans.cases]
-        return running[spans.stops] - running[spans.starts] - own * is_inside
+        running = self._running[power]
+        own = running[spans.cases + 1] - running[spans.cases] if spans.hold_their_cases else 0
+        return running[spans.stops] - running[spans.starts] - own
 
     def matches(self, kind: str, spans: _Spans) -> np.ndarray:
         """An empty cell contradicts nothing."""
@@ -91,12 +100,12 @@ def find_summary(values: list[np.ndarray], is_real: np.ndarray) -> Summary | Non
     """The first in the file, from columns of equal length, among the rows that are not known to be cases."""
     n = len(values[0])
     with np.errstate(over="ignore", invalid="ignore"):
-        columns = sorted(map(_Column, values), key=lambda column: -len(column.fractions))
+        columns = sorted(map(_Column, values), key=lambda column: -column.fractions)
         edges = np.flatnonzero((np.arange(n) < EDGE) | (np.arange(n) >= n - EDGE))
         # A summary that can be told from a case is large, or else has a fraction.
         large, fractional = np.unique(np.concatenate([edges, *(c.largest() for c in columns)])), np.zeros(n, bool)
         for column in columns:
-            fractional[column.fractions] = True
+            fractional |= column.is_fraction
         large, fractional = large[~is_real[large]], np.flatnonzero(fractional & ~is_real)
         suspects = {"sum": large, "mean": fractional, "standard deviation": fractional}
         found = [summary for kind, cases in suspects.items() for summary in _matching(columns, kind, cases, n)]
@@ -128,7 +137,7 @@ def _are_telling(columns: list[_Column], kind: str, spans: _Spans, n: int) -> np
         is_unlike = ((np.abs(cells) > 3 * sizes) | ~given).all(axis=0) | (is_whole_total & (cells != 0).all(axis=0))
         is_unlike &= (np.abs(cells) > 0).any(axis=0)
     else:
-        lone = [np.isin(cases, column.fractions) for column in columns if len(column.fractions) <= 3 and n >= 20]
+        lone = [column.is_fraction[cases] for column in columns if column.fractions <= 3 and n >= 20]
         is_unlike = np.any([np.zeros(len(cases), bool), *lone], axis=0) & (chance < 0.01)
     return (given.sum(axis=0) > 1) & (is_unlike | (chance * tries < _CHANCE))
 
