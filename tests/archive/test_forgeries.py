@@ -8,7 +8,7 @@ import pytest
 from archives import members, repacked
 
 from regpipe.archive.verify import VerificationError, verify_archive
-from support import MODEL, ROOT, edit, regpipe, results, write_study
+from support import MODEL, ROOT, edit, regpipe, results, survey, write_study
 
 
 @pytest.fixture(scope="module")
@@ -56,6 +56,16 @@ def test_false_numbers_are_found_even_in_an_archive_of_other_code(files, honest,
     files["software/Snakefile"] += b"\n"
     said = faults(files, tmp_path)
     assert [name for name in changed if name not in said] == []
+
+
+def test_true_numbers_in_other_words_are_no_fault(tmp_path):
+    folder = write_study(tmp_path, MODEL + "formats: [html]", survey(2101))
+    regpipe("archive", folder)
+    files, checks = members(folder / "results/archive.zip"), "results/models/main/tables/checks.csv"
+    files[checks] += f'Fit,"AIC was {results(folder)["main"]["enter"]["aic"]:,.4f}",Enough\n'.encode()
+    files["results/report.html"] = files["results/report.html"].replace(b"doi.org/", b"doi.org/\n")
+    files["software/Snakefile"] += b"\n"
+    assert "Verified" in verify_archive(repacked(tmp_path / "reworded.zip", files, new_checksums=True))
 
 
 def test_a_false_sentence_figure_case_and_pdf_and_a_file_too_many_or_few(files, tmp_path):

@@ -11,6 +11,8 @@ from xml.etree import ElementTree
 import pypdfium2
 from PIL import Image
 
+from regpipe.archive.tables import rows_of
+
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _INLINE_TAGS = ("i", "b", "span", "a", "code")
 _PICTURE = "data:image/png;base64,"
@@ -69,9 +71,13 @@ def _of_pdf(content: bytes) -> Contents:
     return Contents(" ".join(texts), pictures)
 
 
+def _of_table(content: bytes) -> Contents:
+    return Contents(" ".join(cell for row in rows_of(content) for cell in row), [])
+
+
 def contents(name: str, content: bytes) -> Contents:
     if name.endswith(".png"):
         return Contents("", [Image.open(io.BytesIO(content))])
-    readers = {"html": _of_page, "docx": _of_manuscript, "pdf": _of_pdf}
+    readers = {"html": _of_page, "docx": _of_manuscript, "pdf": _of_pdf, "csv": _of_table}
     reader = readers.get(name.rpartition(".")[2])
     return reader(content) if reader else Contents(content.decode("utf-8-sig"), [])

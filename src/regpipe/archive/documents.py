@@ -1,5 +1,6 @@
 """Comparing an archive's reports, tables and figures with those of a rerun."""
 
+import csv
 import re
 import zipfile
 from collections.abc import Callable, Iterator
@@ -22,6 +23,7 @@ _UNREADABLE = (
     ValueError,
     KeyError,
     OSError,
+    csv.Error,
     SyntaxError,
     zipfile.BadZipFile,
     PdfiumError,
@@ -129,12 +131,13 @@ class Documents:
     def _known_numbers(self) -> np.ndarray:
         stored = np.abs([0.0, *_numbers_in(self.results)])
         mantissas = stored[stored > 0] / 10 ** np.floor(np.log10(stored[stored > 0]))
-        printed = list(map(float, _decimals(self._fresh_text, is_csv=False) + tables.NUMBER.findall(self._fresh_text)))
+        # With the pieces of each DOI, which a PDF may break across lines.
+        printed = list(map(float, _decimals(self._fresh_text) + tables.NUMBER.findall(self._fresh_text)))
         return np.sort(np.concatenate([stored, 100 * stored, mantissas[stored[stored > 0] < 1e-4], printed, [np.inf]]))
 
     def _untraced(self, name: str, text: str) -> Iterator[str]:
         """Each number must be a rounding of some result, and each table's rows must be those of its CSV file."""
-        numbers, known = _decimals(text, is_csv=name.endswith(".csv")), self._known_numbers
+        numbers, known = _decimals(text), self._known_numbers
         for number in dict.fromkeys(numbers):
             margin = 0.5001 * 10.0 ** -len(number.partition(".")[2])
             if (
@@ -148,9 +151,9 @@ class Documents:
                 yield f"it does not hold the rows of {table}"
 
 
-def _decimals(text: str, *, is_csv: bool) -> list[str]:
+def _decimals(text: str) -> list[str]:
     text = re.sub(r"doi\.org/\S+", " ", text)
-    return tables.NUMBER.findall(text if is_csv else re.sub(r"(?<=\d),(?=\d{3})", "", text))
+    return tables.NUMBER.findall(re.sub(r"(?<=\d),(?=\d{3})", "", text))
 
 
 def _numbers_in(value: Any) -> Iterator[float]:
