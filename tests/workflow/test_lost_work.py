@@ -3,10 +3,12 @@
 import shutil
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+from regpipe.workflow.session import Session
 from support import MODEL, REGPIPE, ROOT, edit, published, regpipe, survey, write_study
 
 MINE = b"an afternoon of edits"
@@ -48,6 +50,19 @@ def test_a_manuscript_saved_during_a_run(study, moment):
         run.stdout.read()
     assert run.returncode == 0
     assert MINE in published(study).values()
+
+
+def test_a_manuscript_saved_during_a_job_that_fails_is_moved_before_snakemake_deletes_it(study, monkeypatch):
+    def save_and_fail(task):
+        (study / "results/report.docx").write_bytes(MINE)
+        raise MemoryError
+
+    with closing(Session(study)) as session:
+        session.begin()
+        monkeypatch.setattr(session.workers, "perform", save_and_fail)
+        with pytest.raises(MemoryError):
+            session.perform(session.stored("docx"))
+    assert published(study)["results/kept/report-1.docx"] == MINE
 
 
 @pytest.mark.parametrize("place", ["results/survey.csv", "results/models/main/survey.csv", "results/outdated/a.csv"])
