@@ -111,6 +111,6 @@ def _trial(
 
 def _decision(fit: Fit, term: str, alpha: float) -> int:
     """Zero if it is not significant, and otherwise its sign, where it has one."""
-    slopes = [own for name, own in fit.coefficients.items() if name == term or name.startswith(f"{term}[")]
-    is_negative = len(slopes) == 1 and slopes[0].b < 0
+    names = fit.coefficients_of(term)
+    is_negative = len(names) == 1 and fit.coefficients[names[0]].b < 0
     return (fit.terms[term].p < alpha) * (-1 if is_negative else 1)

@@ -109,9 +109,12 @@ class Results:
         intercept = self.coding.formula.intercept
         return list(model_claims(self.enter, self.influence, self.robustness, self.alpha, intercept=intercept))
 
+    @cached_property
+    def _term_of_column(self) -> dict[str, str]:
+        return {column.name: column.term.name for column in self.coding.columns if column.term}
+
     def _term_of(self, claim: Claim) -> str | None:
-        owners = {column.name: column.term.name for column in self.coding.columns if column.term}
-        return owners.get(claim.name or "", claim.name)
+        return self._term_of_column.get(claim.name or "", claim.name)
 
     @property
     def sample_size(self) -> sample.SampleSize:

@@ -28,7 +28,6 @@ class Needs:
     items: list[Item] = field(default_factory=list)  # one for each way in which scales clean it
     as_numbers: bool = False
     as_categories: bool = False
-    as_cluster: bool = False
     as_order: bool = False
     analysed_levels: set[str] = field(default_factory=set)
     # Where they clean it in different ways, it is published as far as they agree, and each scale recodes the rest.

@@ -81,13 +81,10 @@ def _needs(study: Analysis, uses: list[Use]) -> dict[str, Needs]:
                 needs[name].analysed_levels.update(use.analysed_levels[name])
             else:
                 needs[name].as_numbers = True
-        for role, column in {
-            "as_numbers": recipe.weight,
-            "as_cluster": recipe.cluster,
-            "as_order": recipe.order,
-        }.items():
-            if column:
-                setattr(needs[column], role, True)
+        if recipe.weight:
+            needs[recipe.weight].as_numbers = True
+        if recipe.order:
+            needs[recipe.order].as_order = True
     contested = [wanted for wanted in needs.values() if len(wanted.items) + wanted.is_variable > 1]
     treatments = {_treatment(study, item) for wanted in contested for item in wanted.items}
     for wanted in needs.values():

@@ -144,9 +144,10 @@ def _compare_results(archived: Any, fresh: Any, earlier: Release | None, remarks
     comparison = Comparison()
     differences = list(comparison.differences(archived, fresh))
     if earlier:
-        verdicts = [own for own in differences if is_verdict(own.path)]
-        remarks += [f"Verdict corrected since: {own}" for own in verdicts if not own.is_new][:_MOST_LISTED]
-        differences = [own for own in differences if not (own in verdicts or (own.is_new and earlier.lacks(own.path)))]
+        corrected = [own for own in differences if is_verdict(own.path) and not own.is_new]
+        remarks += [f"Verdict corrected since: {own}" for own in corrected[:_MOST_LISTED]]
+        differences = [own for own in differences if not is_verdict(own.path)]
+        differences = [own for own in differences if not (own.is_new and earlier.lacks(own.path))]
     if differences:
         details = [*remarks, *map(str, differences)]
         raise VerificationError(f"the rerun differs in {len(differences):,} places.", details)

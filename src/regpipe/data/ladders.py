@@ -13,7 +13,7 @@ from regpipe.names import fold
 
 Scores = dict[str, int | None]  # None for a refusal to answer
 
-_WIDEST_RATING = 10
+WIDEST_RATING = 10
 # As in 3, (1) No plans, 5 = Firm plans, 1 Strongly disagree or Very much (5).
 _NUMBERED = (
     r"[(\[]?(-?\d{1,2})[)\].]?",
@@ -98,7 +98,7 @@ def ordered_scores(answers: Collection[str], also_offered: Iterable[str] = ()) -
 def _by_stated_numbers(answers: list[str]) -> dict[str, int] | None:
     numbers = {answer: number for answer in answers if (number := stated_number(answer)) is not None}
     points = set(numbers.values())
-    is_rating = len(points) == len(answers) and max(points) - min(points) <= _WIDEST_RATING
+    is_rating = len(points) == len(answers) and max(points) - min(points) <= WIDEST_RATING
     return numbers if is_rating else None
 
 

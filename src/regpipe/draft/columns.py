@@ -9,14 +9,13 @@ import numpy as np
 from regpipe import limits
 from regpipe.data.cells import Cells, read_cells
 from regpipe.data.label_order import are_out_of_order, given_labels
-from regpipe.data.ladders import closest_ladder, is_stock_answer, ordered_scores, stated_number
+from regpipe.data.ladders import WIDEST_RATING, closest_ladder, is_stock_answer, ordered_scores, stated_number
 from regpipe.data.sentinels import is_non_answer, suspected_codes
 from regpipe.data.survey_tools import PLACEHOLDERS
 from regpipe.data.table import RawColumn, RawTable
 from regpipe.errors import StudyError
 from regpipe.names import fold, number_text
 
-WIDEST_RATING = 10
 _MOST_STRAY_WORDS = 20
 _NOMINAL_NAME = re.compile(
     r"(?<![a-z])(race\w{0,4}|ethnic\w*|ridreth\d|marital|marstat|dmdmartl|religion|denomination|region|state|country"
@@ -89,10 +88,10 @@ def _is_rating(numbers: np.ndarray) -> bool:
 
 
 def _missing_codes(cells: Cells) -> list[str]:
-    suspected = suspected_codes(cells, is_quantity=True)
-    words = [word for entry, word in cells.words.items() if not cells.gap_marks()[entry]][:_MOST_STRAY_WORDS]
+    suspected, marks = suspected_codes(cells, is_quantity=True), cells.gap_marks()
+    words = [word for entry, word in cells.words.items() if not marks[entry]][:_MOST_STRAY_WORDS]
     if np.isnan(cells.numbers).all() or (not _is_mostly_numbers(cells) and not _is_rating(cells.numbers)):
-        codes = [cells.words[entry] for entry in np.flatnonzero(cells.gap_marks()).tolist()]
+        codes = [cells.words[entry] for entry in np.flatnonzero(marks).tolist()]
     elif _is_rating(cells.numbers[~np.isin(cells.numbers, suspected)]):  # any other word may be one of its points
         codes = list(filter(is_non_answer, words))
     else:  # "about 7" stands for a number, which only the user can give

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from regpipe.data.label_order import given_labels
-from regpipe.data.ladders import Scores, closest_ladder, ordered_scores
-from regpipe.draft.columns import WIDEST_RATING, ColumnGuess
+from regpipe.data.ladders import WIDEST_RATING, Scores, closest_ladder, ordered_scores
+from regpipe.draft.columns import ColumnGuess
 from regpipe.names import fold
 
 _USUAL_LOWS, _USUAL_HIGHS = (1,), (5, 7, 10)

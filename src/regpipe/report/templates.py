@@ -22,7 +22,7 @@ from regpipe.report.markup import MarkupError, parse_blocks, parse_text
 from regpipe.report.tables import TableBuilder
 from regpipe.resources import ROOT, TEMPLATES, files_under
 
-_FORMATS: tuple[str, ...] = (
+_FORMATS = (
     "fixed",
     "bounded",
     "share",
@@ -33,8 +33,9 @@ _FORMATS: tuple[str, ...] = (
     "exact",
     "amount",
     "known",
+    "degrees",
+    "beside",
 )
-_FORMATS += ("degrees", "beside")
 _PHRASES = ("p_is", "is_", "symbols", "t_test", "f_test", "test", "bracket", "series", "opening", "each")
 
 
@@ -63,12 +64,13 @@ def own_templates(folder: Path) -> list[Path]:
     if folder.resolve() == ROOT:
         return []
     base = folder / TEMPLATES
-    used = [file for file in files_under(base) if (ROOT / TEMPLATES / file.relative_to(base)).is_file()]
+    present = list(files_under(base))
+    used = [file for file in present if (ROOT / TEMPLATES / file.relative_to(base)).is_file()]
     for file in (file for file in used if file.suffix not in (".css", ".toml")):  # grows as others are found
         with suppress(jinja2.TemplateSyntaxError):  # one that no report reaches may be broken
             names = list(find_referenced_templates(environment(folder).parse(file.read_text("utf-8-sig"))))
             named = [base / name for name in names if name] if all(names) else list(base.rglob("*.j2"))
-            used += [other for other in dict.fromkeys(named) if other in files_under(base) and other not in used]
+            used += [other for other in dict.fromkeys(named) if other in present and other not in used]
     return used
 
 

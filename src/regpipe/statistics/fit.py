@@ -75,6 +75,10 @@ class Fit:
     r2_ci_high: float | None = None
     correction: str | None = None
 
+    def coefficients_of(self, term: str) -> list[str]:
+        """The names of the coefficient of that name, or of its levels."""
+        return [name for name in self.coefficients if name == term or name.startswith(f"{term}[")]
+
 
 @dataclass(frozen=True)
 class Change:

@@ -33,7 +33,7 @@ def _outcome(fit: Fit, term: Term, is_slope: bool, alpha: float) -> str:
 
 def _has_the_groups_sign(pooled: Fit, within: dict[str, Fit], term: Term, alpha: float) -> bool:
     """Groups that differ in their means can give the pooled slope a sign that none of them has."""
-    names = [name for name in pooled.coefficients if name == term.name or name.startswith(f"{term.name}[")]
+    names = pooled.coefficients_of(term.name)
     if len(names) != 1:
         return True
     slopes = [fit.coefficients[names[0]] for fit in within.values() if names[0] in fit.coefficients]

@@ -41,7 +41,8 @@ _OTHERS = [
     "big5hkscs",
 ]
 _HEAD_START: dict[str | None, float] = {"Windows-1252": 0.015}  # a lone £ or ñ fits other encodings as well
-_TELLING_TEXT = re.compile(rb"[A-Za-z ]{0,20}+[\x80-\xff][^,;\t\r\n]*")
+_TO_END_OF_CELL = re.compile(rb"[\x80-\xff][^,;\t\r\n]*")
+_WORDS_BEFORE = re.compile(rb"[A-Za-z ]*\Z")
 _DELIMITERS = "\t;|,"  # in order of preference, as commas also occur inside numbers
 _NAMED_DELIMITERS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
 _NOT_BLANK = re.compile(rb"\S")
@@ -120,7 +121,11 @@ def _telling_text(data: bytes) -> bytes:
     """Numbers are the same in every encoding but UTF-16, and would drown the few words that tell them apart."""
     if b"\0" in data[:100] or data.isascii():
         return data
-    return b" ".join(dict.fromkeys(found[0] for found in islice(_TELLING_TEXT.finditer(data), 5000)))
+    pieces = []
+    for found in islice(_TO_END_OF_CELL.finditer(data), 5000):
+        before = _WORDS_BEFORE.findall(data, max(0, found.start() - 20), found.start())[0]
+        pieces.append(before + found[0])
+    return b" ".join(dict.fromkeys(pieces))
 
 
 def _refuse_short_header(file: str, names: int, body: list[tuple[int, list[str], int]]) -> None:
