@@ -7,13 +7,14 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 from pytest import approx
+from statsmodels.stats.diagnostic import het_breuschpagan
 
 from regpipe import regress
 from regpipe.report.document import Table, plain_text
 from regpipe.statistics.records import Test
 from regpipe.verdicts.assumptions import assumption_checks
 from reports import assert_well_formed, document, page_one, prose
-from support import survey
+from support import ROOT, survey
 
 
 def noise(n, columns, seed=0):
@@ -189,3 +190,22 @@ def test_people_with_several_rows_are_not_counted_several_times():
 @pytest.mark.parametrize("outcome", ["mood", "log(mood)", "q1"])
 def test_the_error_of_the_estimate_is_no_share_of_the_mean(outcome):
     assert "of the mean of" not in prose(report_of(survey(), ["sleep"], outcome))
+
+
+def test_a_remedy_whose_test_finds_nothing_is_not_said_to_leave_a_detectable_departure():
+    items = pd.read_csv(ROOT / "data/raw/nuts.csv")
+    stems = ["buy", "price", "quality", "taste", "local", "prep", "nutrition"]
+    data = pd.DataFrame({stem: items.filter(regex=f"^{stem}_").sum(axis=1, skipna=False) for stem in stems}).dropna()
+    logged = smf.ols(f"np.log(buy) ~ {' + '.join(stems[1:])}", data).fit()
+    assert het_breuschpagan(logged.resid, logged.model.exog)[1] > 0.05
+    shift = (logged.HC3_se / logged.bse - 1)[1:].abs().max()
+    said = prose(report_of(data, stems[1:], "buy"))
+    assert (
+        f"logarithm of buy, no test detected unequal variance, though HC3 moved a standard error by {shift:.1%}" in said
+    )
+    assert "still detectable" not in said
+
+
+def test_groups_alone_make_no_empty_section_on_measures():
+    assert "Measures" not in prose(report_of(survey(), ["sleep"], "mood", by="sex"))
+    assert "Measures" in prose(report_of(survey(), ["site"], "mood", by="sex"))

@@ -34,6 +34,11 @@ class Remedy:
     tests: Assumptions = hidden()
     checks: dict[str, Check] = hidden()
 
+    @property
+    def still_detected(self) -> list[str]:
+        """Of the checks that it eases. Equal variance may be minor by HC3's errors alone, with no test significant."""
+        return [check for check in self.eases if list(self.checks[check].findings) != ["nudges_errors"]]
+
 
 @dataclass(frozen=True)
 class Diagnosis:
