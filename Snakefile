@@ -3,7 +3,7 @@
 # Each stored file has, in its name, a fingerprint of everything that it depends on: its part of the study file, the
 # data, the code, the templates and the library versions. A change gives a new name, which Snakemake then makes.
 
-from regpipe.workflow.session import attach
+from regpipe.engine.session import attach
 
 session = attach(workflow)
 needs, stored, logged, memory, perform = session.needs, session.stored, session.logged, session.memory, session.perform

@@ -2,10 +2,10 @@
 
 import re
 
+from regpipe.engine.plan import software
 from regpipe.report.assemble import Provenance, assemble
 from regpipe.report.document import Figure, Heading, Paragraph, Table, plain_text
 from regpipe.report.sections import Options, write_section
-from regpipe.workflow.plan import software
 from support import ROOT
 
 

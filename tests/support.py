@@ -10,7 +10,7 @@ import pandas as pd
 
 from regpipe.analysis.checking import check_study, file_reader
 from regpipe.analysis.pipeline import Pipeline
-from regpipe.data.clean import clean
+from regpipe.data.cleaning.clean import clean
 from regpipe.errors import StudyError
 from regpipe.study.load import load_study
 
@@ -51,11 +51,11 @@ def edit(file, old, new):
     file.with_suffix(".new").replace(file)
 
 
-def pipeline(folder, model="main", **options):
+def pipeline(folder, model="main", outcome=None, **options):
     study = load_study(folder).study
     read = file_reader(folder, study)
     cleaned = clean(read(study.data.path), study, model)
-    return Pipeline(study, model, study.models[model].all_outcomes[0], cleaned, read, **options)
+    return Pipeline(study, model, outcome or study.models[model].all_outcomes[0], cleaned, read, **options)
 
 
 def problems(folder):

@@ -143,7 +143,7 @@ def test_a_scale_with_codes_out_of_order_is_scored_by_its_labels(tmp_path):
 
 def test_an_id_that_repeats_is_kept_and_allowed_for(tmp_path):
     study = drafted(tmp_path, DATA.assign(participant_id=np.arange(60) // 3, response_id=range(60)), "sleep")
-    assert pipeline(study).sample.cluster_count == 20
+    assert pipeline(study).sample.design.cluster_count == 20
     assert "In 60 rows from 20 people" in said(study) and "come from one person" in said(study)
 
 

@@ -209,7 +209,7 @@ def test_case_names():
 
 def test_clusters_are_never_merged():
     data = survey(40).assign(school=["a", "A", "01", "1"] * 10)
-    assert regress(data, "mood", "sleep", cluster="school").sample.cluster_count == 4
+    assert regress(data, "mood", "sleep", cluster="school").sample.design.cluster_count == 4
 
 
 @pytest.mark.parametrize(

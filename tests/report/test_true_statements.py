@@ -10,8 +10,8 @@ from pytest import approx
 from statsmodels.stats.diagnostic import het_breuschpagan
 
 from regpipe import regress
+from regpipe.inference.records import Test
 from regpipe.report.document import Table, plain_text
-from regpipe.statistics.records import Test
 from regpipe.verdicts.assumptions import assumption_checks
 from reports import assert_well_formed, document, page_one, prose
 from support import ROOT, survey

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from regpipe import regress
-from regpipe.statistics.records import Test
+from regpipe.inference.records import Test
 from regpipe.verdicts.assumptions import assumption_checks
 from regpipe.verdicts.robustness import robustness
 from reports import assert_well_formed, document, prose

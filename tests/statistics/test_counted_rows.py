@@ -8,7 +8,7 @@ from pytest import approx
 
 from regpipe import regress
 from regpipe.archive.compare import Comparison
-from regpipe.data import score
+from regpipe.data.sample import score
 from reports import document, prose
 from support import survey
 
@@ -25,7 +25,7 @@ def counted_survey(most=6):
 def both_ways(monkeypatch, predictors, data, **keys):
     repeated = regress(data, "mood", predictors, scales=SCALES, **WEIGHTS, **keys)
     repeated.plots = True
-    assert len(repeated.results.description.accounts.exclusions) == 1 and repeated.sample.counts is None
+    assert len(repeated.results.description.accounts.exclusions) == 1 and repeated.sample.design.counts is None
     monkeypatch.setattr(score, "MOST_REPEATED", 0)
     counted = regress(data, "mood", predictors, scales=SCALES, **WEIGHTS, **keys)
     assert len(counted.sample) < 60 < len(repeated.sample)

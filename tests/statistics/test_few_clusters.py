@@ -7,8 +7,8 @@ import statsmodels.formula.api as smf
 from pytest import approx
 
 from regpipe import regress
-from regpipe.statistics import cluster_leverage
-from regpipe.statistics.records import Reason
+from regpipe.inference import cluster_leverage
+from regpipe.inference.records import Reason
 
 RUNS = 120
 

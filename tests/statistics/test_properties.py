@@ -12,8 +12,10 @@ from scipy import stats
 
 from regpipe import StudyError, regress
 from regpipe.archive.compare import Comparison
-from regpipe.statistics import distributions, normality, resampling
-from regpipe.statistics.records import Reason
+from regpipe.diagnostics import normality
+from regpipe.inference.records import Reason
+from regpipe.models.linear import resampling
+from regpipe.numerics import distributions
 from support import survey
 
 TERMS = ["sleep*stress", "site"]

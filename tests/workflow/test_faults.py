@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from regpipe.workflow import storage
+from regpipe.engine import storage
 from support import MODEL, REGPIPE, edit, published, regpipe, write_study
 
 STUDY = MODEL + "    bootstrap: 200\n    selection: {methods: backward, resamples: 20}\n"

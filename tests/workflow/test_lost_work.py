@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from regpipe.workflow.session import Session
+from regpipe.engine.session import Session
 from support import MODEL, REGPIPE, ROOT, edit, published, regpipe, survey, write_study
 
 MINE = b"an afternoon of edits"

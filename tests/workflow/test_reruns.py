@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from regpipe.engine import plan as planning
 from regpipe.study.load import load_study
-from regpipe.workflow import plan as planning
 from support import ROOT, edit, published, regpipe, results, survey, write_study
 
 STUDY = """title: First

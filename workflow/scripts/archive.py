@@ -1,8 +1,8 @@
 """Writes archive.zip."""
 
 from regpipe.archive.build import build_archive
+from regpipe.engine.task import Stored, Task
 from regpipe.study.files import data_paths
-from regpipe.workflow.task import Stored, Task
 
 
 def main(task: Task) -> Stored:

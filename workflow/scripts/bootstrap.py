@@ -1,6 +1,6 @@
 """Bootstraps the fit."""
 
-from regpipe.workflow.task import Stored, Task
+from regpipe.engine.task import Stored, Task
 
 
 def main(task: Task) -> Stored:

@@ -1,7 +1,7 @@
 """Cleans one model's columns."""
 
-from regpipe.data.clean import clean
-from regpipe.workflow.task import Stored, Task
+from regpipe.data.cleaning.clean import clean
+from regpipe.engine.task import Stored, Task
 
 
 def main(task: Task) -> Stored:

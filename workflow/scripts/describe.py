@@ -1,6 +1,6 @@
 """Describes the sample and its measures."""
 
-from regpipe.workflow.task import Stored, Task
+from regpipe.engine.task import Stored, Task
 
 
 def main(task: Task) -> Stored:

@@ -1,7 +1,7 @@
 """Writes report.docx."""
 
+from regpipe.engine.task import Stored, Task
 from regpipe.render.word import write_docx
-from regpipe.workflow.task import Stored, Task
 
 
 def main(task: Task) -> Stored:

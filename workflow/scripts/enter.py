@@ -1,6 +1,6 @@
 """Fits the full model."""
 
-from regpipe.workflow.task import Stored, Task
+from regpipe.engine.task import Stored, Task
 
 
 def main(task: Task) -> Stored:

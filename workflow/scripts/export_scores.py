@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from regpipe.data.export import case_columns, variable_column, write_csv
-from regpipe.workflow.task import Stored, Task
+from regpipe.data.sample.export import case_columns, variable_column, write_csv
+from regpipe.engine.task import Stored, Task
 
 
 def main(task: Task) -> Stored:

@@ -1,11 +1,11 @@
 """Draws the figures of one stage's results."""
 
+from regpipe.engine.task import Stored, Task
 from regpipe.render.images import png, vector
 from regpipe.report.discretion import by_row
 from regpipe.report.figures import CHARTS, Context
 from regpipe.report.labels import Labels
 from regpipe.report.words import load_words
-from regpipe.workflow.task import Stored, Task
 
 
 def main(task: Task) -> Stored:

@@ -1,6 +1,6 @@
 """Fits the model in each group."""
 
-from regpipe.workflow.task import Stored, Task
+from regpipe.engine.task import Stored, Task
 
 
 def main(task: Task) -> Stored:

@@ -1,8 +1,8 @@
 """Writes report.html."""
 
+from regpipe.engine.task import Stored, Task
 from regpipe.render.html import web_page
 from regpipe.report.words import stylesheet
-from regpipe.workflow.task import Stored, Task
 
 
 def main(task: Task) -> Stored:

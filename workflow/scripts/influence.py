@@ -1,6 +1,6 @@
 """Measures the influence of each case."""
 
-from regpipe.workflow.task import Stored, Task
+from regpipe.engine.task import Stored, Task
 
 
 def main(task: Task) -> Stored:

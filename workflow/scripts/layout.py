@@ -1,8 +1,8 @@
 """Lays out the pages."""
 
-from regpipe.render.layout import lay_out
+from regpipe.engine.task import Stored, Task
+from regpipe.render.pages import lay_out
 from regpipe.report.words import stylesheet
-from regpipe.workflow.task import Stored, Task
 
 
 def main(task: Task) -> Stored:

@@ -1,7 +1,7 @@
 """Writes report.pdf."""
 
+from regpipe.engine.task import Stored, Task
 from regpipe.render.pdf import write_pdf
-from regpipe.workflow.task import Stored, Task
 
 
 def main(task: Task) -> Stored:

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from regpipe.data.export import case_columns, write_csv
-from regpipe.workflow.task import Stored, Task
+from regpipe.data.sample.export import case_columns, write_csv
+from regpipe.engine.task import Stored, Task
 
 
 def main(task: Task) -> Stored:

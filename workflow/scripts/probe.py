@@ -1,6 +1,6 @@
 """Probes the fitted terms."""
 
-from regpipe.workflow.task import Stored, Task
+from regpipe.engine.task import Stored, Task
 
 
 def main(task: Task) -> Stored:

@@ -1,9 +1,9 @@
 """Writes results.json."""
 
 from regpipe.analysis.serialize import dumps, model_entries, plain, result_name
+from regpipe.engine.task import Stored, Task
 from regpipe.errors import refusal
 from regpipe.names import quote
-from regpipe.workflow.task import Stored, Task
 
 
 def main(task: Task) -> Stored:

@@ -1,7 +1,7 @@
 """Scores the scales and settles the sample."""
 
-from regpipe.data.score import score
-from regpipe.workflow.task import Stored, Task
+from regpipe.data.sample.score import score
+from regpipe.engine.task import Stored, Task
 
 
 def main(task: Task) -> Stored:

@@ -1,8 +1,8 @@
 """Writes one model's text, and saves each of its tables as CSV."""
 
+from regpipe.engine.task import Stored, Task
 from regpipe.report.sections import Options, write_section
 from regpipe.report.tables import table_csv
-from regpipe.workflow.task import Stored, Task
 
 
 def main(task: Task) -> Stored:

@@ -1,6 +1,6 @@
 """Repeats the selection in resamples."""
 
-from regpipe.workflow.task import Stored, Task
+from regpipe.engine.task import Stored, Task
 
 
 def main(task: Task) -> Stored:

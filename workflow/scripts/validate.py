@@ -1,6 +1,6 @@
 """Tries the model on other cases."""
 
-from regpipe.workflow.task import Stored, Task
+from regpipe.engine.task import Stored, Task
 
 
 def main(task: Task) -> Stored:

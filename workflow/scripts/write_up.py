@@ -1,8 +1,8 @@
 """Builds the document, and the few lines that a run ends with."""
 
+from regpipe.engine.task import Stored, Task
 from regpipe.render.fonts import font_warning
 from regpipe.report.assemble import Provenance, assemble, console_text
-from regpipe.workflow.task import Stored, Task
 
 
 def main(task: Task) -> Stored:

@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 
 from regpipe.analysis.pipeline import Pipeline, ReadFile
-from regpipe.data.clean import clean
+from regpipe.data.cleaning.clean import clean
 from regpipe.data.readers import read_table
 from regpipe.data.records import Accounts
 from regpipe.errors import Problems, StudyError

@@ -12,14 +12,14 @@ from regpipe.analysis.checking import file_reader
 from regpipe.analysis.pipeline import Pipeline
 from regpipe.analysis.serialize import model_entry
 from regpipe.data import arrays
-from regpipe.data.catalogue import Catalogue
-from regpipe.data.clean import clean
+from regpipe.data.cleaning.catalogue import Catalogue
+from regpipe.data.cleaning.clean import clean
+from regpipe.data.cleaning.recipe import terms_of
 from regpipe.data.readers import finish
 from regpipe.data.readers.frames import frame_table, stated_levels
-from regpipe.data.recipe import terms_of
 from regpipe.errors import refusal
+from regpipe.models.fit import Change, Fit, change
 from regpipe.names import quote
-from regpipe.statistics.fit import Change, Fit, change
 from regpipe.study.load import validate
 from regpipe.study.schema import Analysis, DataSpec
 from regpipe.study.terms import Term

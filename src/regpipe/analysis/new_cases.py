@@ -4,17 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regpipe.data.cases import Cases
-from regpipe.data.sample import Sample
-from regpipe.data.score import Scored
-from regpipe.data.variables import Categorical, Numeric, Variable
+from regpipe.data.sample.analysed import Sample
+from regpipe.data.sample.cases import Cases
+from regpipe.data.sample.score import Scored
+from regpipe.data.sample.variables import Categorical, Numeric, Variable
 from regpipe.errors import Problems, refusal
+from regpipe.inference.records import Unavailable, hidden
+from regpipe.models.coding import untransformed
+from regpipe.models.model import Model
+from regpipe.models.prediction import Predicted
 from regpipe.names import as_number, matches, near_match, quote
-from regpipe.statistics.design import untransformed
-from regpipe.statistics.model import Model
-from regpipe.statistics.prediction import Predicted
-from regpipe.statistics.records import Unavailable, hidden
-from regpipe.statistics.validation import Accuracy, cross_validate, validate_on
+from regpipe.resampling.validation import Accuracy, cross_validate, validate_on
 from regpipe.study.schema import Analysis, ValidationSpec, VariableSpec
 
 LISTED_PREDICTIONS = 1000

@@ -9,28 +9,28 @@ import numpy as np
 
 from regpipe import limits
 from regpipe.analysis import new_cases
-from regpipe.analysis.description import Description, describe
-from regpipe.analysis.diagnosis import Diagnosis, diagnose
-from regpipe.analysis.probing import Probes, probe
 from regpipe.analysis.results import Groups, Results
-from regpipe.data.clean import clean_second_file
-from regpipe.data.cleaned import Cleaned
-from regpipe.data.sample import Sample
-from regpipe.data.score import Scored, score
+from regpipe.data.cleaning.clean import clean_second_file
+from regpipe.data.cleaning.cleaned import Cleaned
+from regpipe.data.sample.analysed import Sample
+from regpipe.data.sample.score import Scored, score
 from regpipe.data.table import RawTable
+from regpipe.diagnostics.influence import CaseDiagnostics, Influence, case_diagnostics, influence
 from regpipe.errors import Problem, Problems, StudyError, refusal
+from regpipe.inference.records import Unavailable
+from regpipe.models.fit import Fit, Step, enter, hierarchical
+from regpipe.models.groups import Group, group_differences
+from regpipe.models.model import Model, build_model
+from regpipe.models.prediction import Predicted, design_for, predict
 from regpipe.names import listing, quote
-from regpipe.statistics.bootstrap import Bootstrap, bootstrap
-from regpipe.statistics.comparisons import slope_positions
-from regpipe.statistics.fit import Fit, Step, enter, hierarchical
-from regpipe.statistics.groups import Group, group_differences
-from regpipe.statistics.influence import CaseDiagnostics, Influence, case_diagnostics, influence
-from regpipe.statistics.model import Model, build_model
-from regpipe.statistics.prediction import Predicted, design_for, predict
-from regpipe.statistics.records import Unavailable
-from regpipe.statistics.selection import Selection, select
-from regpipe.statistics.stability import Stability, stability
-from regpipe.statistics.validation import check_folds, validate_on
+from regpipe.probes.comparisons import slope_positions
+from regpipe.resampling.bootstrap import Bootstrap, bootstrap
+from regpipe.resampling.validation import check_folds, validate_on
+from regpipe.selection.selected import Selection, select
+from regpipe.selection.stability import Stability, stability
+from regpipe.stages.description import Description, describe
+from regpipe.stages.diagnosis import Diagnosis, diagnose
+from regpipe.stages.probes import Probes, probe
 from regpipe.study.schema import Analysis, SecondFile
 from regpipe.study.terms import Part
 

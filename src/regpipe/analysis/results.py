@@ -3,19 +3,19 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from regpipe.analysis.description import Description
-from regpipe.analysis.diagnosis import Diagnosis
 from regpipe.analysis.new_cases import Predictions, Validation
-from regpipe.analysis.probing import Probes
-from regpipe.statistics.bootstrap import Bootstrap
-from regpipe.statistics.design import Coding
-from regpipe.statistics.fit import Fit, Step
-from regpipe.statistics.groups import GroupDifferences
-from regpipe.statistics.influence import Influence
-from regpipe.statistics.records import Unavailable
-from regpipe.statistics.reliability import Reliability
-from regpipe.statistics.selection import Selection
-from regpipe.statistics.stability import Stability
+from regpipe.describing.reliability import Reliability
+from regpipe.diagnostics.influence import Influence
+from regpipe.inference.records import Unavailable
+from regpipe.models.coding import Coding
+from regpipe.models.fit import Fit, Step
+from regpipe.models.groups import GroupDifferences
+from regpipe.resampling.bootstrap import Bootstrap
+from regpipe.selection.selected import Selection
+from regpipe.selection.stability import Stability
+from regpipe.stages.description import Description
+from regpipe.stages.diagnosis import Diagnosis
+from regpipe.stages.probes import Probes
 from regpipe.study.schema import ModelSpec
 from regpipe.verdicts import predictors, robustness, sample
 from regpipe.verdicts.checks import Check

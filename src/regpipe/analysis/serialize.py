@@ -6,7 +6,7 @@ import math
 from typing import Any
 
 from regpipe.analysis.results import Results
-from regpipe.statistics.records import Reason, Unavailable
+from regpipe.inference.records import Reason, Unavailable
 
 FORMAT = 1
 

@@ -11,10 +11,13 @@ from pathlib import Path
 from regpipe.archive import describe
 from regpipe.archive.compare import Comparison
 from regpipe.archive.derive import Publisher
-from regpipe.archive.layout import CHECKSUMS, FORMAT, MANIFEST, RESULTS_FILE
+from regpipe.archive.paths import CHECKSUMS, FORMAT, MANIFEST, RESULTS_FILE
 from regpipe.archive.rerun import rerun
 from regpipe.archive.software import installed_versions, software_files
 from regpipe.data.table import RawTable
+from regpipe.engine import storage
+from regpipe.engine.outputs import PARTIAL
+from regpipe.engine.plan import Plan
 from regpipe.errors import RegpipeError
 from regpipe.report.discretion import public_changes
 from regpipe.report.templates import own_templates
@@ -22,9 +25,6 @@ from regpipe.resources import files_under
 from regpipe.study.files import checksum, named_files
 from regpipe.study.load import load_study
 from regpipe.study.schema import Study
-from regpipe.workflow import storage
-from regpipe.workflow.outputs import PARTIAL
-from regpipe.workflow.plan import Plan
 from regpipe.zips import write_zip
 
 

@@ -8,16 +8,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from regpipe.data import arrays
-from regpipe.data.cases import Cases
-from regpipe.data.catalogue import Catalogue
-from regpipe.data.categories import as_categorical
-from regpipe.data.cells import Cells
-from regpipe.data.export import inert_texts
-from regpipe.data.label_order import given_labels
+from regpipe.data.cleaning.catalogue import Catalogue
+from regpipe.data.cleaning.categories import as_categorical
+from regpipe.data.cleaning.label_order import given_labels
+from regpipe.data.cleaning.roles import cluster_codes, sequence
+from regpipe.data.cleaning.values import ColumnValues
+from regpipe.data.entries.cells import Cells
 from regpipe.data.records import Item
-from regpipe.data.roles import cluster_codes, sequence
+from regpipe.data.sample.cases import Cases
+from regpipe.data.sample.export import inert_texts
 from regpipe.data.table import Metadata
-from regpipe.data.values import ColumnValues
 from regpipe.names import number_text
 
 

@@ -10,18 +10,18 @@ import numpy as np
 
 from regpipe.analysis.new_cases import cleaned_value
 from regpipe.archive.columns import numbered
-from regpipe.archive.layout import is_place_for_data
+from regpipe.archive.paths import is_place_for_data
 from regpipe.archive.reduce import on_every_row, reduce_files
 from regpipe.archive.rules import Rules
 from regpipe.archive.unquoted import Unquoter
 from regpipe.archive.uses import find_uses
 from regpipe.data import arrays
-from regpipe.data.cells import identifiers
-from regpipe.data.export import Column, write_csv
+from regpipe.data.entries.cells import identifiers
 from regpipe.data.readers.codebook import Codebook, encode_codebook
 from regpipe.data.records import Changes
+from regpipe.data.sample.export import Column, write_csv
+from regpipe.data.sample.variables import Categorical
 from regpipe.data.table import RawTable
-from regpipe.data.variables import Categorical
 from regpipe.errors import Where
 from regpipe.names import matches
 from regpipe.resources import STUDY_FILE

@@ -10,11 +10,11 @@ from typing import Any
 from urllib.parse import quote
 
 from regpipe import RELEASE_DATE, __version__
-from regpipe.analysis.description import Description
 from regpipe.archive.derive import Published
 from regpipe.data.records import Changes
 from regpipe.names import inert, number_text, tidy
 from regpipe.report.document import Document, Figure, Table, plain_text
+from regpipe.stages.description import Description
 from regpipe.study.schema import Study
 
 _DATA = {

@@ -11,10 +11,10 @@ import pyarrow as pa
 from regpipe.archive.columns import CleanColumn, Needs, clean_column
 from regpipe.archive.uses import Use
 from regpipe.data import arrays
-from regpipe.data.cases import Cases
-from regpipe.data.catalogue import Catalogue
+from regpipe.data.cleaning.catalogue import Catalogue
 from regpipe.data.records import Item
-from regpipe.data.variables import Categorical
+from regpipe.data.sample.cases import Cases
+from regpipe.data.sample.variables import Categorical
 from regpipe.study.schema import Analysis
 
 _CLEANING_KEYS = ("column", "missing_codes", "replace", "recode", "levels", "reference")

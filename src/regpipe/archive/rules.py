@@ -8,9 +8,9 @@ import numpy as np
 
 from regpipe.archive.uses import Use
 from regpipe.data import arrays
-from regpipe.data.disclosure import is_identifying, is_plain, lists_values
-from regpipe.data.exclusion import Applied
-from regpipe.data.export import Column
+from regpipe.data.cleaning.disclosure import is_identifying, is_plain, lists_values
+from regpipe.data.cleaning.exclusion import Applied
+from regpipe.data.sample.export import Column
 from regpipe.errors import Where
 from regpipe.study.rules import ROW_NUMBER
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
-from regpipe.data.catalogue import Catalogue
-from regpipe.data.cell_references import VALUE_KEYS, reference
-from regpipe.data.cells import Cells, read_cells
-from regpipe.data.disclosure import is_plain, public_values
+from regpipe.data.cleaning.catalogue import Catalogue
+from regpipe.data.cleaning.cell_references import VALUE_KEYS, reference
+from regpipe.data.cleaning.disclosure import is_plain, public_values
+from regpipe.data.entries.cells import Cells, read_cells
 
 
 class Unquoter:

@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from regpipe.data.catalogue import Catalogue
-from regpipe.data.clean import clean, clean_second_file
-from regpipe.data.cleaned import Cleaned
-from regpipe.data.exclusion import Applied, all_cases, apply_rules
-from regpipe.data.score import score
+from regpipe.data.cleaning.catalogue import Catalogue
+from regpipe.data.cleaning.clean import clean, clean_second_file
+from regpipe.data.cleaning.cleaned import Cleaned
+from regpipe.data.cleaning.exclusion import Applied, all_cases, apply_rules
+from regpipe.data.sample.score import score
 from regpipe.data.table import RawTable
 from regpipe.errors import Problems
 from regpipe.study.schema import SecondFile, Study

@@ -18,7 +18,7 @@ from typing import Any
 from regpipe import __version__, limits
 from regpipe.archive.compare import P_TOLERANCE, TOLERANCE, Comparison
 from regpipe.archive.documents import Documents
-from regpipe.archive.layout import CHECKSUMS, FORMAT, MANIFEST, RESULTS_FILE, is_inside, is_place_for_data
+from regpipe.archive.paths import CHECKSUMS, FORMAT, MANIFEST, RESULTS_FILE, is_inside, is_place_for_data
 from regpipe.archive.releases import EARLIER_RELEASES, Release, is_verdict
 from regpipe.archive.rerun import rerun
 from regpipe.archive.software import installed_versions
@@ -118,7 +118,7 @@ def _rerun_all(scratch: Path, earlier: Release | None) -> list[str]:
 
 def _can_make_pdfs() -> bool:
     try:
-        import_module("regpipe.render.layout")
+        import_module("regpipe.render.pages")
     except RegpipeError:
         return False
     return True

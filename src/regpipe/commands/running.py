@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from regpipe.commands.console import Progress
+from regpipe.engine.launch import cache_folder, is_only_looking, run_snakemake
+from regpipe.engine.plan import Job
+from regpipe.engine.session import Session
+from regpipe.engine.workers import collect_garbage_rarely
 from regpipe.errors import RegpipeError, StudyError
 from regpipe.resources import RESULTS
-from regpipe.workflow.launch import cache_folder, is_only_looking, run_snakemake
-from regpipe.workflow.plan import Job
-from regpipe.workflow.session import Session
-from regpipe.workflow.workers import collect_garbage_rarely
 
 _JOBS_PER_WORKER = 12
 _LARGE_DATA_BYTES = 30_000_000

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from regpipe.commands.console import report_error
 from regpipe.commands.running import cores, every_problem, make, open_session, print_summary
+from regpipe.engine.session import Session
 from regpipe.errors import StudyError
 from regpipe.resources import RESULTS, ROOT, STUDY_FILE, TEMPLATES, files_under
 from regpipe.study.files import named_files, spellings
 from regpipe.study.load import load_study
-from regpipe.workflow.session import Session
 
 _INTERVAL = 0.03  # seconds
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from regpipe.data import arrays
-from regpipe.data.cells import identifiers
+from regpipe.data.entries.cells import identifiers
 from regpipe.draft.columns import ColumnGuess
 from regpipe.names import fold
 

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from regpipe.data.catalogue import Catalogue
-from regpipe.data.ladders import ordered_scores
-from regpipe.data.recipe import terms_of
-from regpipe.data.survey_tools import marked_as_tests
+from regpipe.data.cleaning.catalogue import Catalogue
+from regpipe.data.cleaning.ladders import ordered_scores
+from regpipe.data.cleaning.recipe import terms_of
+from regpipe.data.entries.survey_tools import marked_as_tests
 from regpipe.data.table import RawTable
 from regpipe.draft.columns import ColumnGuess, guess_columns
 from regpipe.draft.people import IdGuess, guess_id

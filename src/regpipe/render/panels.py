@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
+from regpipe.numerics.clouds import Cloud
 from regpipe.render.canvas import LINE_HEIGHT, Canvas
 from regpipe.report.charts import Band, Bars, Boxes, Guide, Line, Mark, Note, Panel
-from regpipe.statistics.clouds import Cloud
 
 LEGEND_WIDTH = 160
 _DASHES = [None, (5, 2), (1, 1.5), (6, 2, 1, 2), (3, 3)]

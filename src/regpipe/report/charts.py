@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from regpipe.statistics.clouds import Box, Cloud
+from regpipe.numerics.clouds import Box, Cloud
 
 FULL_WIDTH = 6.2  # inches; fits letter and A4 paper
 

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from regpipe.analysis.description import Description
 from regpipe.analysis.new_cases import Predictions
 from regpipe.analysis.results import Results
-from regpipe.data.disclosure import WITHHELD
+from regpipe.data.cleaning.disclosure import WITHHELD
 from regpipe.data.records import Changes, Exclusion, Measure
-from regpipe.statistics.influence import Influence
-from regpipe.statistics.records import Unavailable
+from regpipe.diagnostics.influence import Influence
+from regpipe.inference.records import Unavailable
+from regpipe.stages.description import Description
 
 
 def discreet(results: Results) -> Results:

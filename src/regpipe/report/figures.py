@@ -7,20 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from regpipe.analysis.description import Description
-from regpipe.analysis.diagnosis import Diagnosis
-from regpipe.analysis.probing import Probes
+from regpipe.diagnostics.influence import Influence
+from regpipe.diagnostics.residual_plots import MOST_PANELS
+from regpipe.inference.records import Unavailable
+from regpipe.models.coding import Coding
+from regpipe.models.fit import Fit
 from regpipe.names import tidy
+from regpipe.numerics.clouds import Box, Cloud
+from regpipe.probes.curves import Plane
+from regpipe.probes.moderation import InteractionPlot
 from regpipe.report.charts import Band, Bars, Boxes, Chart, Guide, Line, Mark, Note, Panel, paged, single_row
 from regpipe.report.labels import Labels
-from regpipe.statistics.clouds import Box, Cloud
-from regpipe.statistics.curves import Plane
-from regpipe.statistics.design import Coding
-from regpipe.statistics.fit import Fit
-from regpipe.statistics.influence import Influence
-from regpipe.statistics.moderation import InteractionPlot
-from regpipe.statistics.records import Unavailable
-from regpipe.statistics.residual_plots import MOST_PANELS
+from regpipe.stages.description import Description
+from regpipe.stages.diagnosis import Diagnosis
+from regpipe.stages.probes import Probes
 from regpipe.study.terms import Term
 from regpipe.verdicts.predictors import NOTABLE_VIF, SERIOUS_VIF
 

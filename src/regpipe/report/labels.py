@@ -1,8 +1,8 @@
 """The names that variables, terms and coefficients have in a report."""
 
 from regpipe.data.records import Measure
+from regpipe.models.coding import Coding
 from regpipe.names import tidy
-from regpipe.statistics.design import Coding
 from regpipe.study.terms import Part, Term
 
 _SUPERSCRIPTS = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")

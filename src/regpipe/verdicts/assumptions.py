@@ -6,10 +6,10 @@ were enough cases to find a medium departure.
 
 from math import nan
 
-from regpipe.statistics.assumptions import Assumptions
-from regpipe.statistics.few_clusters import FEW_IN_ALL
-from regpipe.statistics.fit import Fit
-from regpipe.statistics.records import Reason, Test
+from regpipe.diagnostics.assumptions import Assumptions
+from regpipe.inference.few_clusters import FEW_IN_ALL
+from regpipe.inference.records import Reason, Test
+from regpipe.models.fit import Fit
 from regpipe.study.schema import StandardErrors
 from regpipe.verdicts.checks import Check, Status, check
 

@@ -4,8 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from math import isnan
 
-from regpipe.statistics.design import Coding
-from regpipe.statistics.fit import Fit
+from regpipe.models.coding import Coding
+from regpipe.models.fit import Fit
 from regpipe.study.terms import Term
 
 EFFECT_SIZES = {"negligible": 0, "small": 0.02, "medium": 0.15, "large": 0.35}  # Cohen's benchmarks for f²

@@ -4,9 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 from math import isnan
 
-from regpipe.statistics.fit import Fit
-from regpipe.statistics.groups import GroupDifferences
-from regpipe.statistics.records import Test
+from regpipe.inference.records import Test
+from regpipe.models.fit import Fit
+from regpipe.models.groups import GroupDifferences
 from regpipe.study.terms import Formula, Term
 
 _SIGNIFICANT = {"positive", "negative", "significant"}

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from itertools import combinations
 
-from regpipe.statistics.collinearity import Collinearity
-from regpipe.statistics.correlations import Correlation
-from regpipe.statistics.design import Coding
-from regpipe.statistics.fit import Fit
+from regpipe.describing.correlations import Correlation
+from regpipe.diagnostics.collinearity import Collinearity
+from regpipe.models.coding import Coding
+from regpipe.models.fit import Fit
 from regpipe.study.terms import Formula
 from regpipe.verdicts.checks import Check, check
 

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from math import isnan
 
-from regpipe.statistics.bootstrap import Bootstrap
-from regpipe.statistics.fit import Fit
-from regpipe.statistics.influence import Influence
-from regpipe.statistics.records import Estimate, Test, Unavailable
-from regpipe.statistics.refits import Refit
+from regpipe.diagnostics.influence import Influence
+from regpipe.inference.records import Estimate, Test, Unavailable
+from regpipe.models.fit import Fit
+from regpipe.models.linear.refits import Refit
+from regpipe.resampling.bootstrap import Bootstrap
 
 FRAGILE_SE_CHANGE = 0.25
 FRAGILE_F_RATIO = 1.5  # about what such a change of the SE does to F

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from regpipe.data.records import Accounts
-from regpipe.statistics.descriptives import Frequency
-from regpipe.statistics.few_clusters import FEW_IN_ALL
-from regpipe.statistics.fit import Fit
-from regpipe.statistics.independence import Clustering
-from regpipe.statistics.missing import Missingness
-from regpipe.statistics.reliability import Reliability
+from regpipe.describing.descriptives import Frequency
+from regpipe.describing.missing import Missingness
+from regpipe.describing.reliability import Reliability
+from regpipe.diagnostics.independence import Clustering
+from regpipe.inference.few_clusters import FEW_IN_ALL
+from regpipe.models.fit import Fit
 from regpipe.verdicts.checks import Check, check
 
 LEAST_PER_PREDICTOR, PREFERRED_PER_PREDICTOR = 5, 15

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from math import isnan
 
-from regpipe.statistics.fit import Fit
-from regpipe.statistics.groups import GroupDifferences
-from regpipe.statistics.influence import Influence
-from regpipe.statistics.records import Test, Unavailable, inline
-from regpipe.statistics.refits import JointTests, Refit
+from regpipe.diagnostics.influence import Influence
+from regpipe.inference.records import Test, Unavailable, inline
+from regpipe.models.fit import Fit
+from regpipe.models.groups import GroupDifferences
+from regpipe.models.linear.refits import JointTests, Refit
 from regpipe.verdicts.checks import Check, Status, check
 from regpipe.verdicts.findings import EFFECT_SIZES, effect_size
 from regpipe.verdicts.robustness import Robustness, joint_robustness

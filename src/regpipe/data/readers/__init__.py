@@ -10,12 +10,12 @@ import pyarrow.compute as pc
 
 from regpipe import limits
 from regpipe.data import arrays
-from regpipe.data.cells import identifiers
-from regpipe.data.numbers import decimals_seen
+from regpipe.data.entries.cells import identifiers
+from regpipe.data.entries.numbers import decimals_seen
+from regpipe.data.entries.tick_lists import are_ticks
 from regpipe.data.readers.codebook import with_codebook
 from regpipe.data.readers.size import check_size
 from regpipe.data.table import RawColumn, RawTable
-from regpipe.data.tick_lists import are_ticks
 from regpipe.errors import refusal
 from regpipe.names import quote
 from regpipe.study.files import data_file

@@ -17,7 +17,7 @@ import pyarrow.csv as arrow_csv
 
 from regpipe import limits
 from regpipe.data import arrays
-from regpipe.data.readers.layout import ROWS_EXAMINED, Layout, find_layout
+from regpipe.data.readers.headers import ROWS_EXAMINED, Layout, find_layout
 from regpipe.data.readers.size import check_size
 from regpipe.data.records import Reading
 from regpipe.data.table import Metadata, RawColumn, RawTable

@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 
-from regpipe.data.cells import GAP_MARKS
-from regpipe.data.sentinels import is_non_answer
-from regpipe.data.survey_tools import PLACEHOLDERS
+from regpipe.data.entries.cells import GAP_MARKS
+from regpipe.data.entries.sentinels import is_non_answer
+from regpipe.data.entries.survey_tools import PLACEHOLDERS
 from regpipe.data.table import Metadata
 from regpipe.names import fold
 

@@ -7,7 +7,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Pass
 
 from regpipe import limits
 from regpipe.data.readers import merged_cells
-from regpipe.data.readers.layout import ROWS_EXAMINED, find_layout
+from regpipe.data.readers.headers import ROWS_EXAMINED, find_layout
 from regpipe.data.readers.size import check_size
 from regpipe.data.records import Reading
 from regpipe.data.table import RawTable, cell_text, column_from_cells

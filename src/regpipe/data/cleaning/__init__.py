@@ -1,0 +1,1 @@
+"""From a table and a study file to the values that a model uses."""

@@ -1,0 +1,159 @@
+"""What each name in a study file means: a scale, a declared variable or a column."""
+
+import re
+from collections import defaultdict
+
+from regpipe.data.cleaning.cell_references import with_cells_filled_in
+from regpipe.data.records import Measure
+from regpipe.data.table import RawColumn, RawTable
+from regpipe.errors import Problems, StudyError, refusal
+from regpipe.names import fold, listing, matches, near_match, quote, tidy
+from regpipe.study.schema import Analysis, VariableSpec
+
+_NUMBERED = re.compile(r"(.*\D)\d+")
+_BY_NUMBER = re.compile(r"column \d+", re.IGNORECASE)
+_LONGEST_LABEL = 50
+
+
+class Catalogue:
+    def __init__(self, study: Analysis, table: RawTable) -> None:
+        self.study, self.table = with_cells_filled_in(study, table), table
+        self._headers: dict[str, list[int]] = defaultdict(list)
+        self._aliases: dict[str, list[int]] = defaultdict(list)
+        for position, column in enumerate(table.columns):
+            self._headers[fold(column.name)].append(position)
+            for alias in (*column.metadata.aliases, f"column {position + 1}"):
+                self._aliases[fold(alias)].append(position)
+        self._headers.pop("", None)
+        # A column goes by the spelling under `variables`, or else by the first that the study uses.
+        self._spellings: dict[int, str] = {}
+        for name, spec in study.variables.items():
+            if spec.column is None and len(found := self.positions(name)) == 1:
+                self._spellings.setdefault(found[0], name)
+
+    def positions(self, header: str) -> list[int]:
+        similar = self._headers.get(fold(header)) or self._aliases.get(fold(header), [])
+        return [i for i in similar if self.table.columns[i].name == tidy(header)] or similar
+
+    def lookup(self, name: str) -> str | None:
+        """The name under which a variable is known. An exact match wins."""
+        name = tidy(name)
+        declared = matches(name, [*self.study.scales, *self.study.variables])
+        found = self.positions(name)
+        is_exact_column = any(self.table.columns[i].name == name for i in found)
+        if declared == [name] or (len(declared) == 1 and not is_exact_column):
+            return declared[0]
+        if len(found) == 1:
+            return self._spellings.setdefault(found[0], name)
+        return name if found else None
+
+    def require(self, name: str) -> str:
+        if (known := self.lookup(name)) is None:
+            raise self.unknown(name)
+        return known
+
+    def unknown(self, name: str) -> StudyError:
+        headers = [column.name for column in self.table.columns if column.name]
+        declared = [other for other in (*self.study.scales, *self.study.variables) if other != name]
+        hint = near_match(name, headers + declared)
+        if len(pieces := re.split(r" *[,+;] *", name)) > 1 and all(map(self.lookup, pieces)):
+            hint = f" Put a list in brackets, with commas: [{', '.join(pieces)}]"
+        elif re.fullmatch(r"\w+\((.+)\)|.+[²³]|.+\^.+|.+ [x×] .+", name):
+            hint += " A term is written x, log(x), sqrt(x), x^2, x:z or x*z."
+        elif len(ends := re.split(r" *[-–:] *", name)) == 2 and all(map(self.lookup, ends)):
+            hint = f" For a span of items, write {ends[0]} to {ends[1]}."
+        elif not hint:
+            hint = f" Its columns are {listing([quote(header) for header in headers], 8)}."
+            if row := self.table.reading.header_row:
+                hint += f" If the names are not in row {row}, set header_row under data."
+            if not all(map(str.isascii, headers)) and "utf" not in (self.table.reading.encoding or "utf").lower():
+                hint += " If they look garbled, set encoding under data."
+        return refusal(f"{quote(self.table.reading.file)} has no column {quote(name)}.{hint}")
+
+    def spec(self, variable: str) -> VariableSpec:
+        return self.study.variables.get(variable) or VariableSpec.model_construct()
+
+    def position(self, variable: str) -> int:
+        if variable in self.study.scales:
+            raise refusal(f"{quote(variable)} is a scale, and a column is needed here.")
+        header = self.spec(variable).column or variable
+        found = self.positions(header)
+        if not found:
+            raise self.unknown(header)
+        if len(found) > 1:
+            raise refusal(
+                f"The header {quote(header)} appears more than once, in columns {listing([str(i + 1) for i in found])}."
+                f" Rename one in the file, or choose one under variables, as in name: {{column: column {found[0] + 1}}}"
+            )
+        return found[0]
+
+    def column(self, variable: str) -> RawColumn:
+        column = self.table.columns[self.position(variable)]
+        if column.metadata.fault:
+            raise refusal(f"{quote(variable)} cannot be read: {column.metadata.fault}.")
+        return column
+
+    def has_column(self, name: str) -> bool:
+        known = self.lookup(name)
+        return known is not None and bool(self.positions(self.spec(known).column or known))
+
+    def is_same_column(self, name: str, other: str) -> bool:
+        if not (self.has_column(name) and self.has_column(other)):
+            return False
+        return self.position(self.require(name)) == self.position(self.require(other))
+
+    def is_id(self, name: str) -> bool:
+        return self.study.data.id is not None and self.is_same_column(name, self.study.data.id)
+
+    def measure(self, variable: str) -> Measure:
+        """How a column is named in a report."""
+        spec, column = self.spec(variable), self.column(variable)
+        is_by_number = bool(_BY_NUMBER.fullmatch(variable))
+        name = (column.name or variable) if is_by_number else variable
+        described = column.metadata.label or (column.name if spec.column else "")
+        # A file's label can stand in a sentence if it is short and no question. Its question number cannot.
+        short = re.sub(r"^\w{0,3}\d\w{0,2}[.)] +|:$", "", column.metadata.label)
+        fits = 0 < len(short) <= _LONGEST_LABEL and "?" not in short and not spec.column
+        label = spec.label or (short if fits else name)
+        return Measure(label, "" if described == label else described, guessed=tuple(spec.guessed))
+
+    def expand(self, item: str) -> list[str]:
+        """One item, or "A1 to A5" in file order."""
+        ends = None if self.lookup(item) else re.fullmatch(r"(.+?) to (.+)", tidy(item), re.IGNORECASE)
+        if not ends:
+            return [self.require(item)]
+        first, last = (self.position(self.require(end)) for end in ends.groups())
+        between = {i: self.table.columns[i] for i in range(min(first, last), max(first, last) + 1)}
+        names = [
+            column.name if self.positions(column.name) == [position] else f"column {position + 1}"
+            for position, column in between.items()
+            if column.name or (column.filled.any() and self.table.reading.is_guarded)
+        ]
+        if strays := _of_another_stem([column.name for column in between.values() if column.name]):
+            raise refusal(
+                f"{quote(item)} means every column between those two, so it takes in "
+                f"{listing(list(map(quote, strays)), 3)}. List the items one by one."
+            )
+        return list(map(self.require, names))
+
+    def check_declarations(self, problems: Problems) -> None:
+        """A misspelt variable would otherwise lose its missing codes or range without a word."""
+        for name, spec in self.study.variables.items():
+            if name in self.study.scales:
+                problems.add(f"{quote(name)} is a scale. Put its label under scales.", "variables", name)
+            elif not (found := self.positions(spec.column or name)):
+                with problems.gather("variables", name):
+                    raise self.unknown(spec.column or name)
+            elif spec.column is None and self._spellings.get(found[0], name) != name:
+                problems.add(f"{quote(name)} is declared twice, in two spellings. Keep one.", "variables", name)
+        for name in self.study.scales:
+            if any(column.name == name for column in self.table.columns):
+                problems.add(f"The scale {quote(name)} has the name of a column. Rename the scale.", "scales", name)
+
+
+def _of_another_stem(names: list[str]) -> list[str]:
+    """Questionnaires often interleave their scales, as in A1, B1, A2, B2."""
+    first, last = (_NUMBERED.fullmatch(fold("".join(end))) for end in (names[:1], names[-1:]))
+    if not (first and last and first[1] == last[1]):
+        return []
+    return [name for name in names if not re.match(rf"{re.escape(first[1])}\d", fold(name))]

@@ -1,0 +1,68 @@
+"""Exclusion rules that can be read, but would quietly remove the wrong rows."""
+
+import re
+from difflib import ndiff
+
+import numpy as np
+
+from regpipe import limits
+from regpipe.data.cleaning.values import ColumnValues
+from regpipe.errors import refusal
+from regpipe.names import as_number, fold, listing, matches, number_text, quote
+from regpipe.study.rules import COMPARISONS, Rule
+
+_LONGEST_ANSWER = 100
+
+
+def refuse_impossible_value(column: ColumnValues, rule: Rule, value: str) -> None:
+    """For a value that no row has. It may still be an answer that nobody gave, such as Wave 3 beside Wave 2."""
+    cells, levels = column.recoded(), column.spec.levels or {}
+    declared = [*levels, *levels.values(), *(column.recode or ()), *column.cells.labels.values()]
+    absent = f"No row has {quote(value)} in {quote(column.name)}"
+    if column.recode and column.cells.find(value).any():
+        raise refusal(f"{absent} once it is recoded, and that is what a rule sees. Write the recoded value.")
+    if matches(value, declared) or cells.blank.all():
+        return
+    if not column.cells.words and cells.number(value) is None:
+        numbers = list(map(number_text, np.unique(cells.numbers[~np.isnan(cells.numbers)])[:3]))
+        raise refusal(
+            f"{absent}, which holds numbers such as {listing(numbers)}. Write the number, with a point for decimals "
+            f"and commas within a list. For gaps, write {column.name} is missing."
+        )
+    answers = {*column.cells.words.values(), *declared}
+    if np.isnan(cells.numbers).all() and as_number(value) is not None and len(answers) <= limits.LEVELS:
+        examples = listing([quote(answer) for answer in sorted(answers)[:3]])
+        raise refusal(f"{absent}, which holds words such as {examples}. Write the answer as the file has it.")
+    pieces = re.split(r" or | and |, ?|; ?", value.strip("[]"))
+    if all(matches(piece, answers) for piece in pieces):
+        sign = "in" if rule.operator in ("==", "in") else "not in"
+        raise refusal(f"{absent}. For a list, write {column.name} {sign} [{', '.join(pieces)}]")
+    for answer in sorted(answers) if len(answers) <= limits.LEVELS else ():
+        is_slip = _is_misspelling(fold(value), fold(answer)) or _is_shortened(fold(value), fold(answer))
+        if is_slip and not matches(answer, rule.values):
+            raise refusal(
+                f"{absent}. Did you mean {quote(answer)}? "
+                "If it is an answer that nobody gave, list it under the variable's levels."
+            )
+
+
+def _is_misspelling(typed: str, answer: str) -> bool:
+    """The first letter is seldom mistyped, and is what tells Valid from Invalid, or East from West."""
+    if not 3 < len(typed) <= _LONGEST_ANSWER or abs(len(typed) - len(answer)) > 2 or re.search(r"\d", typed):
+        return False
+    return typed[0] == answer[0] and 0 < sum(edit[0] != " " for edit in ndiff(typed, answer)) <= 2
+
+
+def _is_shortened(typed: str, answer: str) -> bool:
+    """No for "No, I do not consent", or for N."""
+    short, long = sorted([typed, answer], key=len)
+    return long.startswith(short) and (short.isalpha() if len(short) == 1 else not long[len(short) :][:1].isalnum())
+
+
+def refuse_caught_codes(column: ColumnValues, sign: str, limit: float) -> None:
+    """age < 18 would take a -99 for a child. A limit past every real value, as in age > 120, is meant for the codes."""
+    codes = column.undeclared_codes(is_quantity=True)
+    if caught := [code for code in codes if COMPARISONS[sign](code, limit)]:
+        numbers = column.cells.numbers[~np.isin(column.cells.numbers, codes)]
+        if ((numbers <= limit).any() and (numbers >= limit).any()) or (sign[0] == "<" and limit > 1):
+            column.refuse_codes(caught)

@@ -1,0 +1,102 @@
+"""A row of totals or averages among the data, which would otherwise count as a person."""
+
+from collections.abc import Collection
+
+import numpy as np
+import pyarrow.compute as pc
+
+from regpipe.data import arrays
+from regpipe.data.cleaning.summary_rows import EDGE, FEWEST, find_summary
+from regpipe.data.entries.cells import identifiers
+from regpipe.data.sample.cases import Cases
+from regpipe.data.sample.variables import Answers, Categorical, Numeric, Variable
+from regpipe.data.table import RawColumn, RawTable
+from regpipe.errors import StudyError, refusal
+from regpipe.names import quote
+
+_LABEL = r"^\s*(grand |sub-?)?(totals?|sum|summe|gesamt|mean|average|median|sd|count):?\s*$"
+_OF = {"above": "the rows above", "below": "the rows below", "other": "the other rows"}
+_MOST_SUBTOTALS = 100
+
+
+def refuse_labelled_totals(table: RawTable, cases: Cases, real_rows: Collection[int], second_file: str | None) -> None:
+    for position, column in enumerate(table.columns[:3]):
+        for row in _labelled_rows(column, cases):
+            is_first_cell = not any(before.take(np.array([row])).filled[0] for before in table.columns[:position])
+            if is_first_cell and row + 1 not in real_rows and column.texts is not None:
+                raise _refusal([row + 1], f"it starts with {quote(column.texts[row].as_py())}", second_file)
+
+
+def _labelled_rows(column: RawColumn, cases: Cases) -> list[int]:
+    """Among answers, Average or SD may be one. There it counts only once, in one of the last rows."""
+    if column.texts is None:
+        return []
+    codes, texts = arrays.entries(column.texts)
+    is_label = np.append(arrays.to_mask(pc.match_substring_regex(texts, _LABEL, ignore_case=True)), False)
+    if not is_label.any():
+        return []
+    rows = cases.rows[is_label[codes[cases.rows]]].tolist()
+    words = arrays.to_mask(pc.match_substring_regex(texts, r"^\D+$")) & ~is_label[:-1]
+    if not words.any() or len(texts) > len(cases) / 2:  # numbers or IDs, of which SD could still be someone's initials
+        return [row for row in rows if not words.any() or texts[codes[row]].as_py().strip().upper() != "SD"]
+    return [row for row in rows if row in cases.rows[1:][-EDGE:] and codes[row] not in codes[:row]]
+
+
+def refuse_unlabelled_totals(
+    table: RawTable,
+    variables: list[Variable | Answers],
+    cases: Cases,
+    real_rows: Collection[int],
+    second_file: str | None,
+) -> None:
+    columns = [variable for variable in variables if not isinstance(variable, Categorical)]
+    if len(columns) < 2 or len(cases) <= FEWEST:
+        return
+    values = [column.values for column in columns]
+    is_real = np.isin(cases.rows + 1, list(real_rows))
+    if found := find_summary(values, is_real):
+        places = [found.case]
+        while found.of == "above" and len(places) < _MOST_SUBTOTALS and (start := places[-1] + 1) < len(cases) - FEWEST:
+            if (following := find_summary([column[start:] for column in values], is_real[start:])) is None:
+                break
+            places.append(start + following.case)
+        raise _refusal(list(map(cases.row, places)), f"it is the {found.kind} of {_OF[found.of]}", second_file)
+    for case in range(max(FEWEST, len(cases) - EDGE), len(cases)):
+        if not is_real[case] and (sign := _unlike_the_rows_above(table, columns, cases, case)):
+            raise _refusal([cases.row(case)], sign, second_file)
+
+
+def _unlike_the_rows_above(table: RawTable, columns: list[Numeric | Answers], cases: Cases, case: int) -> str | None:
+    cells = [float(column.take(np.array([case])).values[0]) for column in columns]
+    if np.count_nonzero(~np.isnan(cells)) < 2:
+        return None
+    if _stands_apart(table, int(cases.rows[case])):
+        return "it follows an empty row, and lacks the ID of those above"
+    fractions = sum(_is_first_fraction(column, cell, case) for column, cell in zip(columns, cells, strict=True))
+    return "it has fractions where the rows above have whole numbers" if fractions > 2 else None
+
+
+def _stands_apart(table: RawTable, row: int) -> bool:
+    before = np.arange(max(0, row - EDGE), row + 1)
+    if table.columns[0].take(before).filled[-1]:
+        return False
+    empty = before[~np.any([column.take(before).filled for column in table.columns], axis=0)]
+    return bool(len(empty) and len(arrays.encode(identifiers(table.columns[0])[: empty[0]])[1]) == empty[0] > 0)
+
+
+def _is_first_fraction(column: Numeric | Answers, cell: float, case: int) -> bool:
+    if case < 20 or not cell % 1 > 0 or (column.take(np.arange(20)).values % 1 > 0).any():
+        return False
+    return not (column.values[:case] % 1 > 0).any()
+
+
+def _refusal(rows: list[int], sign: str, second_file: str | None) -> StudyError:
+    if second_file:
+        fix = f"add this line to the model: skip_rows: {{{second_file}: {rows}}}"
+    else:
+        fix = f"add this line under exclude: Totals: row number in {rows}"
+    return refusal(
+        f"Data row {rows[0]} looks like a row of totals or averages, not a case: {sign}. If it is a case, add "
+        f"real_rows: [{rows[0]}] under data. Otherwise delete it and any like it, or {fix}",
+        *("data", "path"),
+    )

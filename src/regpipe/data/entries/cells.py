@@ -1,0 +1,172 @@
+"""A column as its distinct entries, so that each step of cleaning handles an answer once, however many gave it."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from regpipe.data import arrays
+from regpipe.data.entries.numbers import parse_numbers
+from regpipe.data.entries.tick_lists import are_ticks, expects_decimal_commas
+from regpipe.data.records import Reading
+from regpipe.data.table import RawColumn
+from regpipe.names import as_number, fold, number_text, tidy
+
+GAP_MARKS = frozenset({"na", "n/a", "nan", ".", "#n/a", "#null!"})
+_MOST_SPELLINGS = 1000
+
+
+@dataclass(frozen=True)
+class Cells:
+    """An entry is a number, a word, or neither, which is blank."""
+
+    codes: np.ndarray  # each row's entry
+    numbers: np.ndarray  # by entry
+    words: dict[int, str]
+    spellings: dict[int, str] = field(default_factory=dict)  # of numbers such as $1,200
+    labels: dict[str, str] = field(default_factory=dict)
+    decimal: str = "."
+    style: tuple[str, ...] = ()
+    has_ticks: bool = False  # answers such as 1,2, to a tick-all question
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.codes, minlength=len(self.numbers))
+
+    @property
+    def blank(self) -> np.ndarray:
+        return np.isnan(self.numbers) & ~self.mask(self.words)
+
+    @cached_property
+    def _by_text(self) -> dict[str, list[int]]:
+        index = defaultdict(list)
+        for entry, text in (self.words | self.spellings).items():
+            index[fold(text)].append(entry)
+        return index
+
+    def mask(self, entries: Iterable[int]) -> np.ndarray:
+        chosen = np.zeros(len(self.numbers), bool)
+        chosen[list(entries)] = True
+        return chosen
+
+    def text(self, entry: int) -> str:
+        return self.words.get(entry) or self.spellings.get(entry) or number_text(self.numbers[entry])
+
+    def label(self, entry: int) -> str | None:
+        return self.labels.get(self.words.get(entry) or number_text(self.numbers[entry]))
+
+    def number(self, value: str) -> float | None:
+        """A value in the study file may use the column's own decimal mark."""
+        return as_number(value.replace(self.decimal, "."))
+
+    def find(self, value: str, *, by_label: bool = True) -> np.ndarray:
+        """The entries that a value in the study file means: by number, by text in any case, or by label."""
+        found = self.mask(self._by_text.get(fold(value), []))
+        if (number := self.number(value)) is not None:
+            # Stata stores 99.9 in single precision.
+            single = float(np.float32(number)) if 1e-30 < abs(number) < 1e30 and not number.is_integer() else number
+            return found | (self.numbers == number) | (self.numbers == single)
+        for code, label in self.labels.items() if by_label else ():
+            if fold(label) == fold(value):
+                found |= self.find(code, by_label=False)
+        return found
+
+    def match(self, values: Iterable[str]) -> dict[str, np.ndarray]:
+        """The entries of each value. Where two values differ only in case, an exact match wins."""
+        found = {value: self.find(value) for value in values}
+        exact = {entry: word for entry, word in self.words.items() if word in found}
+        taken = self.mask(exact)
+        for value in found:
+            own = self.mask(entry for entry, word in exact.items() if word == value)
+            found[value] = own | (found[value] & ~taken)
+            taken |= found[value]
+        return found
+
+    def substitute(self, changes: Iterable[tuple[np.ndarray, str | None]]) -> "Cells":
+        if not (changes := [(chosen, target) for chosen, target in changes if chosen.any()]):
+            return self
+        numbers, words, spellings = self.numbers.copy(), dict(self.words), dict(self.spellings)
+        for chosen, target in changes:
+            number = None if target is None else as_number(target)
+            numbers[chosen] = np.nan if number is None else number
+            for entry in np.flatnonzero(chosen).tolist():
+                words.pop(entry, None)
+                spellings.pop(entry, None)
+                if target and number is None:
+                    words[entry] = tidy(target)
+        return replace(self, numbers=numbers, words=words, spellings=spellings)
+
+    def with_commas_as_words(self) -> "Cells":
+        listed = {entry: text for entry, text in self.spellings.items() if "," in text}
+        numbers = np.where(self.mask(listed), np.nan, self.numbers)
+        return replace(
+            self, numbers=numbers, words=self.words | listed, spellings={}, decimal=".", style=(), has_ticks=True
+        )
+
+    def gap_marks(self) -> np.ndarray:
+        return self.mask(entry for entry, word in self.words.items() if word.casefold() in GAP_MARKS)
+
+
+def read_cells(
+    column: RawColumn, reading: Reading, rows: np.ndarray | None = None, *, is_numeric: bool = False
+) -> Cells:
+    """Only the given rows count, so that junk in an excluded row sways nothing."""
+    if rows is not None:
+        column = column.take(rows)
+    labels = column.metadata.value_labels
+    stored = _stored_numbers(column.numbers, labels) if column.numbers is not None else None
+    if column.texts is None:
+        assert stored is not None
+        return stored
+    codes, distinct = arrays.entries(column.texts)
+    parsed = parse_numbers(distinct, column.name, reading, column.metadata.decimal)
+    is_word = np.isnan(parsed.numbers)
+    words = _texts(distinct, is_word)
+    few = parsed.style and len(distinct) <= _MOST_SPELLINGS
+    spellings = _texts(distinct, ~is_word) if few else {}
+    numbers = np.append(parsed.numbers, np.nan)
+    if stored is not None:
+        codes = np.where(codes == len(distinct), stored.codes + len(numbers), codes)
+        words |= {entry + len(numbers): word for entry, word in stored.words.items()}
+        numbers = np.concatenate([numbers, stored.numbers])
+    cells = Cells(codes, numbers, words, spellings, labels, parsed.decimal, parsed.style)
+    is_settled = is_numeric or column.metadata.decimal or not reading.is_guarded
+    return cells.with_commas_as_words() if not is_settled and _holds_ticks(cells, reading) else cells
+
+
+def _holds_ticks(cells: Cells, reading: Reading) -> bool:
+    if len(cells.numbers) > _MOST_SPELLINGS or not any("," in t for t in (cells.words | cells.spellings).values()):
+        return False
+    texts = map(cells.text, np.flatnonzero(~cells.blank).tolist())
+    return are_ticks(texts, decimal_commas_expected=expects_decimal_commas(reading))
+
+
+def _stored_numbers(values: np.ndarray, labels: dict[str, str]) -> Cells:
+    codes, distinct = arrays.entries(arrays.from_numbers(values))
+    numbers = np.append(arrays.to_numbers(distinct), np.nan)
+    words = dict.fromkeys(np.flatnonzero(np.isinf(numbers)).tolist(), "infinity")
+    return Cells(codes, np.where(np.isinf(numbers), np.nan, numbers), words, labels=labels)
+
+
+def _texts(distinct: pa.Array, chosen: np.ndarray) -> dict[int, str]:
+    entries = np.flatnonzero(chosen)
+    tidied = (tidy(text or "") for text in arrays.take(distinct, entries).to_pylist())
+    return {entry: text for entry, text in zip(entries.tolist(), tidied, strict=True) if text}
+
+
+def identifiers(column: RawColumn) -> pa.Array:
+    """The cells as exact text, for IDs and clusters: 007 is not 7 and a1 is not A1, but 906.0 is 906."""
+    kinds = [] if column.texts is None else [pc.utf8_trim_whitespace(arrays.unpacked(column.texts))]
+    if kinds and arrays.to_mask(pc.ends_with(kinds[0], ".0")).any():
+        kinds = [pc.replace_substring_regex(kinds[0], r"^(\d+)\.0$", r"\1")]
+    if column.numbers is not None:
+        known = column.numbers[~np.isnan(column.numbers)]
+        numbers = arrays.from_numbers(column.numbers)
+        if np.all((known == np.round(known)) & (np.abs(known) < 2**62)):
+            numbers = pc.cast(numbers, pa.int64(), safe=False)
+        kinds.append(pc.cast(numbers, pa.string()))
+    return pc.coalesce(*kinds)

@@ -1,0 +1,1 @@
+"""The cases that a model analyses, and their design."""

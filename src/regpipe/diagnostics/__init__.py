@@ -1,0 +1,1 @@
+"""A model's assumptions, and the influence of its cases."""

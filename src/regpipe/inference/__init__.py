@@ -1,0 +1,1 @@
+"""From estimates and their covariance to tests and intervals."""

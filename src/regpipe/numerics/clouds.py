@@ -1,0 +1,97 @@
+"""The points and smoothers of plots. A large sample becomes a density, so every case counts at a fixed cost."""
+
+from dataclasses import dataclass
+from math import ceil
+
+import numpy as np
+
+from regpipe.numerics import moments
+
+MOST_POINTS = 3000
+_BINS = 64
+_SPAN = 2 / 3
+
+Piece = tuple[np.ndarray, np.ndarray | None]  # a group's values, and the cases that each counts if not one
+
+
+@dataclass(frozen=True)
+class Cloud:
+    x: np.ndarray
+    y: np.ndarray
+    counts: np.ndarray | None = None  # of the cases in each cell of a grid; None where every case is a point
+    smooth: tuple[np.ndarray, np.ndarray] | None = None
+
+
+@dataclass(frozen=True)
+class Box:
+    name: str
+    summary: tuple[float, ...]  # minimum, quartiles, maximum
+
+
+class Axis:
+    """A variable binned once, for all the plots that show it."""
+
+    def __init__(self, values: np.ndarray) -> None:
+        self.values = values
+        self.low = float(values.min())
+        self.step = (float(values.max()) - self.low) / (_BINS - 1) or 1.0
+        self.bins = ((values - (self.low - self.step / 2)) / self.step).astype(np.int16)
+
+
+def cloud(x: Axis, y: Axis, weights: np.ndarray | None = None, *, smooth: bool = False) -> Cloud:
+    curve = _smoother(x, y, weights) if smooth else None
+    if moments.cases(len(x.values), weights) <= MOST_POINTS:
+        return Cloud(x.values, y.values, None, curve)
+    counts = np.bincount(x.bins * np.int16(_BINS) + y.bins, moments.counts_among(weights))
+    cells = np.flatnonzero(counts)
+    return Cloud(x.low + cells // _BINS * x.step, y.low + cells % _BINS * y.step, counts[cells], curve)
+
+
+def _smoother(x: Axis, y: Axis, weights: np.ndarray | None) -> tuple[np.ndarray, np.ndarray] | None:
+    """Local lines with tricube weights over the nearest two thirds of the cases, from the means of the bins."""
+    bins = x.bins.astype(np.intp)
+    mass = np.bincount(bins, weights)
+    filled = np.flatnonzero(mass)
+    if len(filled) < 3:
+        return None
+    mass = mass[filled]
+    at, height = (np.bincount(bins, v if weights is None else v * weights)[filled] / mass for v in (x.values, y.values))
+    if len(filled) < 6:
+        return at, height
+    offsets = (at[None] - at[:, None]) / x.step
+    nearest = np.argsort(np.abs(offsets), axis=1)
+    last = np.maximum((np.cumsum(mass[nearest], axis=1) < _SPAN * mass.sum()).sum(axis=1), 3)
+    reach = np.abs(offsets[np.arange(len(at)), nearest[np.arange(len(at)), last]]) * 1.05
+    kernel = mass * np.clip(1 - np.abs(offsets / reach[:, None]) ** 3, 0, None) ** 3
+    s0, s1, s2 = ((kernel * offsets**power).sum(axis=1) for power in range(3))
+    return at, (s2 * (kernel @ height) - s1 * ((kernel * offsets) @ height)) / (s0 * s2 - s1**2)
+
+
+def histogram(values: np.ndarray, weights: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+    """Edges and densities. Scores on a grid get bins that follow it, which avoids a false comb."""
+    low, high, count = (
+        values.min(),
+        values.max(),
+        int(np.clip(2 * moments.cases(len(values), weights) ** (1 / 3), 5, 40)),
+    )
+    steps = np.unique(np.round((values[:2000] - low) / (high - low), 9))
+    step = np.diff(steps).min(initial=1)
+    if step > 0.002 and np.allclose(steps / step, np.round(steps / step), rtol=0, atol=0.01):
+        points, step = round(1 / step) + 1, step * (high - low)
+        width = ceil(points / count)
+        count = ceil(points / width)
+        low, high = low - step / 2, low - step / 2 + count * width * step
+    heights, edges = np.histogram((values - low) / (high - low), count, (0, 1), weights=weights, density=True)
+    return low + edges * (high - low), heights / (high - low)
+
+
+def split_by(values: np.ndarray, groups: np.ndarray, counts: np.ndarray | None) -> list[Piece]:
+    members = np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1])
+    return [(values[rows], None if counts is None else counts[rows]) for rows in members]
+
+
+def boxes(pieces: list[Piece], names: tuple[str, ...]) -> list[Box]:
+    return [
+        Box(name, tuple(moments.quantiles(*piece, [0, 0.25, 0.5, 0.75, 1]).tolist()))
+        for name, piece in zip(names, pieces, strict=True)
+    ]

@@ -1,0 +1,1 @@
+"""Choosing terms by a search."""

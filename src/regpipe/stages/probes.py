@@ -1,0 +1,53 @@
+"""The probe stage: what the coefficients mean, for whichever kinds of term the model has."""
+
+from dataclasses import dataclass
+
+from regpipe.data.sample.analysed import Sample
+from regpipe.inference.records import Test, Unavailable, hidden
+from regpipe.models.model import Model
+from regpipe.probes import means, moderation
+from regpipe.probes.comparisons import Comparison, compare_slopes
+from regpipe.probes.contrasts import Contrasts
+from regpipe.probes.curves import Curve, Plane, curves, plane
+from regpipe.probes.importance import Importance, importance
+from regpipe.probes.power import Power, power
+from regpipe.study.schema import ModelSpec
+
+
+@dataclass(frozen=True)
+class Probes:
+    marginal_means: dict[str, dict[str, means.MarginalMean]]
+    pairwise: dict[str, list[means.PairwiseDifference]]
+    simple_slopes: dict[str, list[moderation.SimpleSlope]]
+    conditional_products: dict[str, list[moderation.SimpleSlope]]
+    conditional_tests: dict[str, list[moderation.ConditionalTest]]
+    moderation_tests: dict[str, Test]  # of the products that a report probes
+    johnson_neyman: dict[str, moderation.JohnsonNeyman]
+    curves: dict[str, Curve]
+    comparisons: list[Comparison]
+    importance: dict[str, Importance] | Unavailable
+    power: Power | Unavailable
+    interaction_plots: dict[str, moderation.InteractionPlot] = hidden()
+    plane: Plane | None = hidden()
+
+
+def probe(model: Model, sample: Sample, spec: ModelSpec) -> Probes:
+    contrasts, factors = Contrasts(model, sample), model.coding.factors
+    products = moderation.moderated_terms(contrasts)
+    three_way = [term for term in products if len(term.parts) == 3]
+    reported = [term for term in products if moderation.is_reportable(contrasts, term, products)]
+    return Probes(
+        marginal_means={name: means.marginal_means(contrasts, name) for name in factors},
+        pairwise={name: means.pairwise_differences(contrasts, name) for name in factors},
+        simple_slopes={term.name: moderation.simple_slopes(contrasts, term) for term in products},
+        conditional_products={term.name: moderation.conditional_products(contrasts, term) for term in three_way},
+        conditional_tests={term.name: moderation.conditional_tests(contrasts, term) for term in three_way},
+        moderation_tests={term.name: moderation.differences_test(contrasts, term) for term in reported},
+        johnson_neyman={t.name: bounds for t in products if (bounds := moderation.johnson_neyman(contrasts, t))},
+        curves=curves(contrasts),
+        comparisons=[compare_slopes(model, pair) for pair in spec.compare],
+        importance=importance(model),
+        power=power(model, spec.power.f2 if spec.power else None),
+        interaction_plots={term.name: moderation.interaction_plot(contrasts, term) for term in reported},
+        plane=plane(contrasts),
+    )

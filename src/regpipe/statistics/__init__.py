@@ -1,1 +1,0 @@
-"""Numbers alone: nothing here knows of words or files."""
