@@ -1,5 +1,6 @@
 """Draws the figures of one stage's results."""
 
+from regpipe.data.labels import with_labels
 from regpipe.engine.task import Stored, Task
 from regpipe.render.images import png, vector
 from regpipe.report.discretion import by_row
@@ -11,7 +12,8 @@ from regpipe.report.words import load_words
 def main(task: Task) -> Stored:
     words, fitted, stage = load_words(task.folder), task.load("enter"), task.job.stage
     coding = fitted["model"].coding
-    labels = Labels(task.load("score")["scored"].measures, coding, words["report"]["intercept"])
+    measures = with_labels(task.load("score")["scored"].measures, task.study.labels)
+    labels = Labels(measures, coding, words["report"]["intercept"])
     (shown,) = task.load(stage).values()
     if stage == "influence" and task.study.identify != "reports":
         shown = by_row(shown)

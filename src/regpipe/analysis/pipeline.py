@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +13,7 @@ from regpipe.analysis import new_cases
 from regpipe.analysis.results import Groups, Results
 from regpipe.data.cleaning.clean import clean_second_file
 from regpipe.data.cleaning.cleaned import Cleaned
+from regpipe.data.labels import with_labels
 from regpipe.data.sample.analysed import Sample
 from regpipe.data.sample.score import Scored, score
 from regpipe.data.table import RawTable
@@ -82,7 +84,8 @@ class Pipeline:
 
     @cached_property
     def description(self) -> Description:
-        return describe(self.cleaned, self.scored, self.model, plots=self.plots)
+        described = describe(self.cleaned, self.scored, self.model, plots=self.plots)
+        return replace(described, measures=with_labels(described.measures, self.study.labels))
 
     @cached_property
     def enter(self) -> Fit:

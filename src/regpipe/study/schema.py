@@ -181,7 +181,9 @@ class PowerSpec(Section):
     f2: float = Field(ge=1e-6, description="The effect, as Cohen's f², for which to find the sample size.")
 
 
-class ModelSpec(Section):
+class SampleSpec(Section):
+    """The keys of a model that settle its rows and its columns."""
+
     outcome: Text | None = None
     outcomes: Texts = Field(default=[], description="Several outcomes, on one shared sample.")
     predictors: Texts = []
@@ -192,11 +194,24 @@ class ModelSpec(Section):
     intercept: bool = True
     exclude: dict[Text, str] = Field(default={}, description="reason: rule, for this model alone.")
     by: Text | None = Field(default=None, description="Repeats the model within each level of this variable.")
-    selection: SelectionSpec | None = None
     cluster: Text | None = None
     order: Text | None = Field(default=None, description="The sequence of the cases, for serial dependence.")
-    standard_errors: Annotated[Literal[StandardErrors, "cr1"] | None, AnyCase] = None
     weights: WeightsSpec | None = None
+
+    @property
+    def all_outcomes(self) -> list[str]:
+        return [self.outcome] if self.outcome else self.outcomes
+
+    @property
+    def weight_kind(self) -> WeightKind | None:
+        return self.weights.kind if self.weights else None
+
+
+class ModelSpec(SampleSpec):
+    """A model, and the analyses that go with it."""
+
+    selection: SelectionSpec | None = None
+    standard_errors: Annotated[Literal[StandardErrors, "cr1"] | None, AnyCase] = None
     bootstrap: int | None = Field(default=None, ge=100, le=limits.RESAMPLES, description="The number of resamples.")
     validation: ValidationSpec | None = None
     power: PowerSpec | None = None
@@ -206,14 +221,6 @@ class ModelSpec(Section):
         default={}, description="Data rows to leave out of a second file, by the key that names the file."
     )
     guessed: Annotated[list[Literal["cluster"]], OneOrMore] = _GUESSED
-
-    @property
-    def all_outcomes(self) -> list[str]:
-        return [self.outcome] if self.outcome else self.outcomes
-
-    @property
-    def weight_kind(self) -> WeightKind | None:
-        return self.weights.kind if self.weights else None
 
     @property
     def errors(self) -> StandardErrors:
@@ -271,6 +278,11 @@ class Analysis(Section):
     variables: dict[Text, VariableSpec] = {}
     scales: dict[Text, ScaleSpec] = {}
     models: dict[Text, ModelSpec] = Field(min_length=1, max_length=limits.MODELS)
+
+    @property
+    def labels(self) -> dict[str, str]:
+        declared: dict[str, VariableSpec | ScaleSpec] = {**self.variables, **self.scales}
+        return {name: spec.label for name, spec in declared.items() if spec.label}
 
 
 class Study(Analysis):

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 
 from regpipe.data.cleaning.cell_references import with_cells_filled_in
+from regpipe.data.labels import with_label
 from regpipe.data.records import Measure
 from regpipe.data.table import RawColumn, RawTable
 from regpipe.errors import Problems, StudyError, refusal
@@ -107,6 +108,10 @@ class Catalogue:
 
     def measure(self, variable: str) -> Measure:
         """How a column is named in a report."""
+        return with_label(self.unlabelled_measure(variable), self.spec(variable).label)
+
+    def unlabelled_measure(self, variable: str) -> Measure:
+        """As the file alone names it."""
         spec, column = self.spec(variable), self.column(variable)
         is_by_number = bool(_BY_NUMBER.fullmatch(variable))
         name = (column.name or variable) if is_by_number else variable
@@ -114,8 +119,7 @@ class Catalogue:
         # A file's label can stand in a sentence if it is short and no question. Its question number cannot.
         short = re.sub(r"^\w{0,3}\d\w{0,2}[.)] +|:$", "", column.metadata.label)
         fits = 0 < len(short) <= _LONGEST_LABEL and "?" not in short and not spec.column
-        label = spec.label or (short if fits else name)
-        return Measure(label, "" if described == label else described, guessed=tuple(spec.guessed))
+        return Measure(short if fits else name, described, guessed=tuple(spec.guessed))
 
     def expand(self, item: str) -> list[str]:
         """One item, or "A1 to A5" in file order."""

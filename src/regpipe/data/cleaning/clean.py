@@ -81,7 +81,6 @@ class _Cleaner:
         if table.reading.is_guarded:
             columns = [*result.variables.values(), *result.items.values()]
             refuse_unlabelled_totals(table, columns, result.cases, real_rows, self.second_file)
-        self._keep_labels_distinct()
         if self.catalogue.study.identify == "none":
             result.cases = replace(result.cases, ids=None, repeated=frozenset())
         return result
@@ -92,7 +91,7 @@ class _Cleaner:
             refuse_run_together(column, self.catalogue.table)
         column.apply_recode()
         self.result.changes[name] = column.changes
-        self.result.measures.setdefault(name, replace(self.catalogue.measure(name), ends=column.ends()))
+        self.result.measures.setdefault(name, replace(self.catalogue.unlabelled_measure(name), ends=column.ends()))
         return column
 
     def _variable(self, name: str) -> None:
@@ -115,7 +114,7 @@ class _Cleaner:
             self.problems.add(f"by needs categories, and {quote(name)} is a scale.", *self.where, "by")
         key = self.recipe.scales[name]
         spec, result = self.catalogue.study.scales[name], self.result
-        result.measures[name] = Measure(spec.label or name, scale=key, guessed=tuple(spec.guessed))
+        result.measures[name] = Measure(name, scale=key, guessed=tuple(spec.guessed))
         for item in key.items:
             with self.problems.gather("scales", item.owner, "items"):
                 if item not in result.items:
@@ -141,13 +140,6 @@ class _Cleaner:
             result.exclusions.append(Exclusion("", None, int(zero.sum())))
         result.cases, result.weights = result.cases.take(~zero), weights[~zero]
         result.counted_cases = int(np.nansum(weights)) if result.weight_kind == "frequency" else None
-
-    def _keep_labels_distinct(self) -> None:
-        measures = self.result.measures
-        labels = [measure.label for measure in measures.values()]
-        for name, measure in measures.items():
-            if labels.count(measure.label) > 1 and measure.label != name:
-                measures[name] = replace(measure, label=f"{measure.label} ({name})")
 
 
 def _with_repeats(cases: Cases) -> Cases:
