@@ -30,9 +30,10 @@ from regpipe.resampling.bootstrap import Bootstrap, bootstrap
 from regpipe.resampling.validation import check_folds, validate_on
 from regpipe.selection.selected import Selection, select
 from regpipe.selection.stability import Stability, stability
-from regpipe.stages.description import Description, describe
-from regpipe.stages.diagnosis import Diagnosis, diagnose
-from regpipe.stages.probes import Probes, probe
+from regpipe.stages import description, diagnosis, probes
+from regpipe.stages.description import Description
+from regpipe.stages.diagnosis import Diagnosis
+from regpipe.stages.probes import Probes
 from regpipe.study.schema import Analysis, SecondFile
 from regpipe.study.terms import Part
 
@@ -84,7 +85,7 @@ class Pipeline:
 
     @cached_property
     def description(self) -> Description:
-        described = describe(self.cleaned, self.scored, self.model, plots=self.plots)
+        described = description.run(self.cleaned, self.scored, self.model, plots=self.plots)
         return replace(described, measures=with_labels(described.measures, self.study.labels))
 
     @cached_property
@@ -93,7 +94,7 @@ class Pipeline:
 
     @cached_property
     def diagnosis(self) -> Diagnosis:
-        return diagnose(self.model, self.sample, self.enter, plots=self.plots)
+        return diagnosis.run(self.model, self.scored, self.enter, plots=self.plots)
 
     @cached_property
     def case_diagnostics(self) -> CaseDiagnostics:
@@ -118,7 +119,7 @@ class Pipeline:
 
     @cached_property
     def probes(self) -> Probes:
-        return probe(self.model, self.sample, self.spec)
+        return probes.run(self.model, self.scored, compare=self.spec.compare, power=self.spec.power)
 
     @cached_property
     def bootstrap(self) -> Bootstrap | Unavailable | None:

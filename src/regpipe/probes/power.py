@@ -34,7 +34,7 @@ def error_df_needed(f2: float, df1: int, alpha: float) -> int:
     return ceil(exp(distributions.first_true(lambda log_df: _has_power(f2, df1, exp(log_df), alpha), 0, 22)) - 1e-9)
 
 
-def power(model: Model, f2: float | None) -> Power | Unavailable:
+def power_analysis(model: Model, f2: float | None) -> Power | Unavailable:
     system, alpha = model.system, model.alpha
     if system.is_sampled or system.clusters is not None:
         return Unavailable(Reason.COMPLEX_DESIGN)

@@ -42,7 +42,7 @@ class Description:
     matrix: ScatterMatrix | None
 
 
-def describe(cleaned: Cleaned, scored: Scored, model: Model, *, plots: bool) -> Description:
+def run(cleaned: Cleaned, scored: Scored, model: Model, *, plots: bool) -> Description:
     sample, weights = scored.sample, scored.sample.design.weights
     factors = {name: factor for name in sample.variables if (factor := sample.categorical(name))}
     numeric = [name for name in sample.variables if name not in factors]

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from regpipe.data.sample.analysed import Sample
+from regpipe.data.sample.score import Scored
 from regpipe.diagnostics.assumptions import Assumptions, assumptions
 from regpipe.diagnostics.residual_plots import ResidualPlots, residual_plots
 from regpipe.diagnostics.residuals import Residuals
@@ -58,16 +59,17 @@ class Diagnosis:
         return [check for check in _CURABLE if check in failing]
 
 
-def diagnose(model: Model, sample: Sample, fit: Fit, *, plots: bool) -> Diagnosis:
+def run(model: Model, scored: Scored, enter: Fit, *, plots: bool) -> Diagnosis:
+    sample = scored.sample
     residuals = Residuals(model)
     tests = assumptions(residuals, sample)
-    checks = assumption_checks(tests, fit, model.alpha, model.system.errors)
+    checks = assumption_checks(tests, enter, model.alpha, model.system.errors)
     drawn = residual_plots(residuals, sample) if plots else None
     del residuals
     remedies = []
     for kind, (name, formula) in _candidates(model.formula, tests, checks).items():
         with suppress(StudyError):  # the log of an outcome that reaches zero, say
-            remedies.append(_trial(model, sample, fit, checks, kind, name, formula))
+            remedies.append(_trial(model, sample, enter, checks, kind, name, formula))
     return Diagnosis(tests, checks, remedies, drawn)
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from regpipe.data.sample.analysed import Sample
+from regpipe.data.sample.score import Scored
 from regpipe.inference.records import Test, Unavailable, hidden
 from regpipe.models.model import Model
 from regpipe.probes import means, moderation
@@ -10,8 +10,8 @@ from regpipe.probes.comparisons import Comparison, compare_slopes
 from regpipe.probes.contrasts import Contrasts
 from regpipe.probes.curves import Curve, Plane, curves, plane
 from regpipe.probes.importance import Importance, importance
-from regpipe.probes.power import Power, power
-from regpipe.study.schema import ModelSpec
+from regpipe.probes.power import Power, power_analysis
+from regpipe.study.schema import PowerSpec
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,8 @@ class Probes:
     plane: Plane | None = hidden()
 
 
-def probe(model: Model, sample: Sample, spec: ModelSpec) -> Probes:
-    contrasts, factors = Contrasts(model, sample), model.coding.factors
+def run(model: Model, scored: Scored, *, compare: list[tuple[str, str]], power: PowerSpec | None) -> Probes:
+    contrasts, factors = Contrasts(model, scored.sample), model.coding.factors
     products = moderation.moderated_terms(contrasts)
     three_way = [term for term in products if len(term.parts) == 3]
     reported = [term for term in products if moderation.is_reportable(contrasts, term, products)]
@@ -45,9 +45,9 @@ def probe(model: Model, sample: Sample, spec: ModelSpec) -> Probes:
         moderation_tests={term.name: moderation.differences_test(contrasts, term) for term in reported},
         johnson_neyman={t.name: bounds for t in products if (bounds := moderation.johnson_neyman(contrasts, t))},
         curves=curves(contrasts),
-        comparisons=[compare_slopes(model, pair) for pair in spec.compare],
+        comparisons=[compare_slopes(model, pair) for pair in compare],
         importance=importance(model),
-        power=power(model, spec.power.f2 if spec.power else None),
+        power=power_analysis(model, power.f2 if power else None),
         interaction_plots={term.name: moderation.interaction_plot(contrasts, term) for term in reported},
         plane=plane(contrasts),
     )
