@@ -41,7 +41,7 @@ def assemble(folder: Path, study: Study, sections: list[Section], provenance: Pr
         **vars(provenance),
     }
     with blaming_templates(folder, "report.j2"):
-        blocks = numbered(Writer(folder, "", {}, context).blocks("report.j2"), words["report"])
+        blocks = numbered(Writer(folder, "", {}, context, None).blocks("report"), words["report"])
     note = (Run(words["report"]["note"], frozenset("i")), Run(" "))
     blocks = [replace(b, note=note + b.note) if isinstance(b, Table | Figure) and b.note else b for b in blocks]
     titles = [plain_text(block.text) for block in blocks if isinstance(block, Paragraph) and block.style == "title"]

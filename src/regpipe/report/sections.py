@@ -1,6 +1,5 @@
 """One model's share of the report."""
 
-from dataclasses import dataclass
 from math import exp, log
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ from markupsafe import escape
 from regpipe.analysis.results import Results
 from regpipe.report import numbers
 from regpipe.report.charts import Chart
+from regpipe.report.context import FitContext, Options
 from regpipe.report.discretion import discreet
 from regpipe.report.figures import CHARTS, Context
 from regpipe.report.labels import Labels
@@ -21,41 +21,37 @@ from regpipe.verdicts.checks import Status
 from regpipe.verdicts.findings import effect_size
 
 
-@dataclass(frozen=True)
-class Options:
-    full: bool
-    case_data: bool
-    seed: int
-    identifies: bool = False
-
-
 def write_section(folder: Path, name: str, fits: dict[str, Results], options: Options) -> Section:
     """`fits` holds the results of each outcome, under the prefix of its tables and figures."""
     words = load_words(folder)
     fits = fits if options.identifies else {prefix: discreet(results) for prefix, results in fits.items()}
     contexts = {prefix: _context(name, results, words, options) for prefix, results in fits.items()}
     every = {"fits": list(contexts.values())}
+    sources: list[FitContext] = []
+    for results in fits.values():
+        charts = _charts(results, words, first=not sources) if options.full else {}
+        sources.append(FitContext(name, results, labels_for(results, words), options, charts, siblings=sources))
     writers = [
-        Writer(folder, prefix, _charts(fits[prefix], words, first=not i) if options.full else {}, context | every)
-        for i, (prefix, context) in enumerate(contexts.items())
+        Writer(folder, prefix, source.charts, context | every, source)
+        for source, (prefix, context) in zip(sources, contexts.items(), strict=True)
     ]
     parts = [
         FitParts(
             overview=_overview(name, results, words),
-            summary=writer.blocks("summary.j2") if options.full else [],
-            results=writer.blocks("results.j2"),
-            diagnostics=writer.blocks("diagnostics.j2") if options.full else [],
-            appendix=writer.blocks("details.j2") if options.full else [],
-            console=writer.blocks("console.j2"),
+            summary=writer.blocks("summary") if options.full else [],
+            results=writer.blocks("results"),
+            diagnostics=writer.blocks("diagnostics") if options.full else [],
+            appendix=writer.blocks("details") if options.full else [],
+            console=writer.blocks("console"),
         )
         for writer, results in zip(writers, fits.values(), strict=True)
     ]
     shared, description = writers[0], next(iter(fits.values())).description
     return Section(
         name=name,
-        method=shared.blocks("method.j2"),
-        descriptives=shared.blocks("descriptives.j2"),
-        appendix=shared.blocks("measures.j2") if options.full else [],
+        method=shared.blocks("method"),
+        descriptives=shared.blocks("descriptives"),
+        appendix=shared.blocks("measures") if options.full else [],
         fits=parts,
         reading=description.reading,
         changes=description.changes,

@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import jinja2
+from jinja2.environment import TemplateModule
 from jinja2.meta import find_referenced_templates
 from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup, escape
@@ -20,6 +22,8 @@ from regpipe.report.charts import Chart
 from regpipe.report.document import Block, Figure, Heading
 from regpipe.report.markup import MarkupError, parse_blocks, parse_text
 from regpipe.report.tables import TableBuilder
+from regpipe.report.tidy import TidyTable
+from regpipe.report.worded_tables import worded_table
 from regpipe.resources import ROOT, TEMPLATES, files_under
 
 _FORMATS = (
@@ -100,17 +104,56 @@ def blaming_templates(folder: Path, name: str) -> Iterator[None]:
 
 
 class Writer:
-    """Runs templates for one part of a report, whose tables and figures have keys that start with `prefix`."""
+    """Runs templates for one part of a report, whose tables and figures have keys that start with `prefix`.
 
-    def __init__(self, folder: Path, prefix: str, charts: dict[str, Chart], context: dict[str, Any]) -> None:
+    `source` is what the views are built from.
+    """
+
+    def __init__(
+        self, folder: Path, prefix: str, charts: dict[str, Chart], context: dict[str, Any], source: Any
+    ) -> None:
         self.folder, self.prefix, self.charts = folder, prefix, charts
+        self._source = source
         self._placed: list[list[Block]] = []
-        tools = {"table": self._table, "figure": self._figure, "ref": self._ref, "place": self._place}
-        self._context = context | tools | {"charts": charts}
+        self._macros: dict[str, TemplateModule] = {}
+        self._environment = environment(folder)
+        self._words = context["words"]
+        self._tools = {
+            "words": self._words,
+            "part": self._part,
+            "macros_of": self._macros_of,
+            "table": self._table,
+            "figure": self._figure,
+            "ref": self._ref,
+            "place": self._place,
+        }
+        self._legacy = context | self._tools | {"charts": charts, "table": self._legacy_table}
 
     def blocks(self, name: str) -> list[Block]:
-        with blaming_templates(self.folder, name):
-            return parse_blocks(environment(self.folder).get_template(name).render(self._context), self._placed)
+        with blaming_templates(self.folder, f"{name}.j2"):
+            return parse_blocks(self._part(name), self._placed)
+
+    def _part(self, name: str, *arguments: Any) -> Markup:
+        """A template's text, or nothing where the model does not call for it."""
+        names = self._names(name, arguments)
+        if names is None:
+            return Markup()
+        return Markup(self._environment.get_template(f"{name}.j2").render(names).strip())
+
+    def _macros_of(self, name: str) -> TemplateModule:
+        if name not in self._macros:
+            self._macros[name] = self._environment.get_template(f"{name}.j2").make_module(self._names(name, ()))
+        return self._macros[name]
+
+    def _names(self, name: str, arguments: tuple[Any, ...]) -> dict[str, Any] | None:
+        if not (Path(__file__).parent / "views" / f"{name}.py").is_file():
+            return self._legacy | {"arguments": arguments}
+        view = import_module(f"regpipe.report.views.{name.replace('/', '.')}").build(self._source, *arguments)
+        return None if view is None else self._tools | vars(view)
+
+    def _table(self, table: TidyTable, title: str, /, caller: Callable[[], str], **words: Any) -> Markup:
+        key = f"{self.prefix}/{table.name}"
+        return self._place([worded_table(table, key, title, caller(), self._words["tables"] | words)])
 
     def _ref(self, name: str) -> Markup:
         return Markup('<ref to="{}/{}"/>').format(self.prefix, name)
@@ -119,7 +162,9 @@ class Writer:
         self._placed.append([replace(b, level=b.level + demote) if isinstance(b, Heading) else b for b in blocks])
         return Markup('<placed n="{}"/>').format(len(self._placed) - 1)
 
-    def _table(self, name: str, title: str, columns: Sequence[Any], caller: Callable[[TableBuilder], str]) -> Markup:
+    def _legacy_table(
+        self, name: str, title: str, columns: Sequence[Any], caller: Callable[[TableBuilder], str]
+    ) -> Markup:
         builder = TableBuilder(columns)
         note = caller(builder)
         return self._place([builder.build(f"{self.prefix}/{name}", title, note)])
