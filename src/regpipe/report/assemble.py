@@ -12,7 +12,19 @@ from regpipe.report.markup import numbered
 from regpipe.report.parts import Section
 from regpipe.report.templates import Writer, blaming_templates
 from regpipe.report.words import load_words
-from regpipe.study.schema import Study
+from regpipe.study.schema import DataSpec
+
+
+@dataclass(frozen=True)
+class Front:
+    """The study's keys that the write-up reads."""
+
+    title: str | None
+    authors: list[str]
+    note: str | None
+    paper: str
+    data: DataSpec
+    identify: str
 
 
 @dataclass(frozen=True)
@@ -22,7 +34,7 @@ class Provenance:
     software: dict[str, str]
 
 
-def assemble(folder: Path, study: Study, sections: list[Section], provenance: Provenance, *, full: bool) -> Document:
+def assemble(folder: Path, study: Front, sections: list[Section], provenance: Provenance, *, full: bool) -> Document:
     words, overviews = load_words(folder), [fit.overview for section in sections for fit in section.fits]
     comparable = defaultdict(list)
     for overview in overviews:
