@@ -1,0 +1,1 @@
+"""Phrases about products and powers, which the summary and the Results share."""
