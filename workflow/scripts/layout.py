@@ -1,9 +1,9 @@
-"""Lays out the pages."""
+"""Finds out that Pango is missing before any figure is waited for."""
 
 from regpipe.engine.task import Stored, Task
-from regpipe.render.pages import lay_out
-from regpipe.report.words import stylesheet
+from regpipe.render.pages import rehearse
 
 
 def main(task: Task) -> Stored:
-    return {"layout": lay_out(task.load("write_up")["document"], stylesheet(task.folder))}
+    rehearse()
+    return {}

@@ -2,10 +2,10 @@
 
 from regpipe.engine.task import Stored, Task
 from regpipe.render.pdf import write_pdf
+from regpipe.report.words import stylesheet
 
 
 def main(task: Task) -> Stored:
-    images = task.load("figures")
-    figures = [images[figure.key] for figure in task.load("write_up")["document"].figures]
-    write_pdf(task.output("report.pdf"), task.load("layout")["layout"], figures)
+    document = task.load("write_up")["document"]
+    write_pdf(task.output("report.pdf"), document, stylesheet(task.folder), task.load("figures"))
     return {}

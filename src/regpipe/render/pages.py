@@ -1,15 +1,12 @@
-"""Laying out the PDF's pages. Figures are blank stand-ins here, so that pages and figures can be made side by side."""
+"""Laying out HTML as pages, with the report's fonts and with no way to a file or the network."""
 
-import io
 import platform
+from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-from PIL import Image
-
 from regpipe.errors import RegpipeError
-from regpipe.render import fonts, html
-from regpipe.report.document import Document, Paragraph, Run
+from regpipe.render import fonts
 
 try:
     from weasyprint import CSS, HTML
@@ -20,6 +17,7 @@ except OSError:
     command = "brew install pango" if platform.system() == "Darwin" else debian
     raise RegpipeError(f"A PDF needs the Pango library. Install it with: {command}") from None
 
+# Each font file's family, style and weight in the stylesheet.
 _FACES = {
     "STIXGeneral": ("Report", "normal", "normal"),
     "STIXGeneralItalic": ("Report", "italic", "normal"),
@@ -30,40 +28,35 @@ _FACES = {
 
 
 class _Fetcher(URLFetcher):
-    """Serves the fonts and stand-ins from memory. No file and no network address can be reached."""
+    """Serves what it is given, and data: addresses. It refuses every other."""
 
-    def __init__(self) -> None:
+    def __init__(self, resources: Mapping[str, bytes]) -> None:
         super().__init__(allowed_protocols={"data"})
+        self._resources = resources
 
     def fetch(self, url: str, headers: Any = None) -> URLFetcherResponse:
-        scheme, _, name = url.partition(":")
-        if scheme == "font" and name in _FACES:
-            return URLFetcherResponse(url, fonts.bundled(name).read_bytes())
-        if scheme == "figure":  # its width in pixels is its number
-            stand_in = io.BytesIO()
-            Image.new("L", (int(name), 1), 255).save(stand_in, "PNG")
-            return URLFetcherResponse(url, stand_in.getvalue(), {"Content-Type": "image/png"})
+        if url in self._resources:
+            return URLFetcherResponse(url, self._resources[url])
         return super().fetch(url, headers)
 
 
 @cache
 def _font_configuration() -> FontConfiguration:
     configuration = FontConfiguration()
+    files = {f"font:{file}": fonts.bundled(file).read_bytes() for file in _FACES}
     faces = "".join(
         f'@font-face {{font-family: "{family}"; font-style: {style}; font-weight: {weight}; src: url("font:{file}")}}'
         for file, (family, style, weight) in _FACES.items()
     )
-    CSS(string=faces, font_config=configuration, url_fetcher=_Fetcher())
+    CSS(string=faces, font_config=configuration, url_fetcher=_Fetcher(files))
     return configuration
 
 
-def lay_out(document: Document, css: str) -> bytes:
-    numbers = {figure.key: number for number, figure in enumerate(document.figures, 1)}
-    head = f"<style>@page {{size: {document.paper}}} {css}</style>"
-    source = html.page(document, head, lambda figure: f"figure:{numbers[figure.key]}")
-    return HTML(string=source, url_fetcher=_Fetcher()).write_pdf(font_config=_font_configuration())
+def paginate(source: str, resources: Mapping[str, bytes]) -> bytes:
+    """The HTML as a PDF. `resources` holds, by address, all that it may load."""
+    return HTML(string=source, url_fetcher=_Fetcher(resources)).write_pdf(font_config=_font_configuration())
 
 
 def rehearse() -> None:
     """Loads the fonts and Pango's bindings, for a process that has time before its first document."""
-    lay_out(Document("", [], "a4", [Paragraph((Run("a b "), Run("c", frozenset("i"))))]), 'p {font-family: "Report"}')
+    paginate('<p style="font-family: Report">a b <i>c</i></p>', {})
