@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from typing import NamedTuple
 
 # Up to the end of Cyrillic, then punctuation and mathematics.
 _BUILT_IN = (range(0x370), range(0x384, 0x460), range(0x1E00, 0x1F00), range(0x2000, 0x20B6), range(0x2190, 0x2300))
@@ -17,22 +18,29 @@ def bundled(name: str) -> Path:
 
 
 def unusual_characters(texts: Iterable[str]) -> frozenset[str]:
-    characters = {character for text in texts if not text.isascii() for character in text}
-    return frozenset(
-        c
-        for c in characters
-        if not any(ord(c) in block for block in _BUILT_IN) and unicodedata.category(c)[0] in "LNPS"
-    )
+    """The letters, digits, punctuation and symbols that the built-in fonts may lack."""
+    characters = set("".join(text for text in texts if not text.isascii()))
+    return frozenset(filter(_is_unusual, characters))
+
+
+def _is_unusual(character: str) -> bool:
+    is_built_in = any(ord(character) in block for block in _BUILT_IN)
+    return not is_built_in and unicodedata.category(character)[0] in "LNPS"
+
+
+class Fallbacks(NamedTuple):
+    files: list[str]  # of fonts that between them have the characters
+    lacking: list[str]  # the characters that no installed font has
 
 
 @cache
-def fallbacks(characters: frozenset[str]) -> tuple[list[str], list[str]]:
-    """Files of fonts that have these characters, and the characters that no installed font has."""
+def fallbacks(characters: frozenset[str]) -> Fallbacks:
     if not characters:
-        return [], []
+        return Fallbacks([], [])
     from matplotlib import font_manager, ft2font
 
-    needed, files = set(characters), []
+    needed = set(characters)
+    files = []
     installed = sorted(
         font_manager.findSystemFonts(), key=lambda file: ("Regular" not in file, "Sans" not in file, file)
     )
@@ -41,16 +49,18 @@ def fallbacks(characters: frozenset[str]) -> tuple[list[str], list[str]]:
             font = ft2font.FT2Font(file)
         except (OSError, RuntimeError):
             continue
-        if font.scalable and (covered := {c for c in needed if font.get_char_index(ord(c))}):
+        covered = {character for character in needed if font.get_char_index(ord(character))}
+        if font.scalable and covered:
             needed -= covered
             files.append(file)
         if not needed:
             break
-    return files, sorted(needed)
+    return Fallbacks(files, sorted(needed))
 
 
 def font_warning(texts: Iterable[str]) -> str | None:
-    if not (lacking := fallbacks(unusual_characters(texts))[1]):
+    lacking = fallbacks(unusual_characters(texts)).lacking
+    if not lacking:
         return None
     scripts = {unicodedata.name(character, "UNKNOWN").split()[0] for character in lacking}
     font = "Noto Sans CJK (fonts-noto-cjk)" if scripts & {"CJK", "HIRAGANA", "KATAKANA", "HANGUL"} else "a Noto font"

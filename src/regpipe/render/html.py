@@ -39,13 +39,16 @@ def _run(run: Run) -> str:
     return f'<a href="#{run.text.replace(" ", "-")}">{html}</a>' if run.refers_to else html
 
 
+def _is_unbroken(run: Run) -> bool:
+    return "keep" in run.styles or run.refers_to is not None
+
+
 def _text(text: Text) -> str:
     """A span is never broken across lines."""
-    pieces = groupby(text, lambda run: "keep" in run.styles or run.refers_to is not None)
-    joined = ((keep, "".join(map(_run, runs))) for keep, runs in pieces)
-    html = "".join(
-        f"<span>{own}</span>" if keep else _BARE_POINT.sub(r"<span>\g<0></span>", own) for keep, own in joined
-    )
+    html = ""
+    for is_unbroken, runs in groupby(text, _is_unbroken):
+        piece = "".join(map(_run, runs))
+        html += f"<span>{piece}</span>" if is_unbroken else _BARE_POINT.sub(r"<span>\g<0></span>", piece)
     # Punctuation goes inside, or WeasyPrint may break the line far too early to make room for it.
     return _TRAILING.sub(r"\1</span>", html.replace("(<span>", "<span>("))
 
@@ -57,49 +60,62 @@ def _block(block: Block, width: float, source: Source) -> str:
         attribute = ' class="new-page"' if block.new_page else ""
         return f"<h{block.level}{attribute}>{_text(block.text)}</h{block.level}>"
     if isinstance(block, Table):
-        content, is_long = _table(block, width), len(block.rows) > _UNBROKEN_ROWS
-    else:
-        size, alt = f"width:{block.width:.2f}in;height:{block.height:.2f}in", escape(plain_text(block.title))
-        content, is_long = f'<img src="{source(block)}" alt="{alt}" style="{size}">', False
+        classes = "exhibit long" if len(block.rows) > _UNBROKEN_ROWS else "exhibit"
+        return _exhibit(block, classes, _table(block, width))
+    size = f"width:{block.width:.2f}in;height:{block.height:.2f}in"
+    alt = escape(plain_text(block.title))
+    return _exhibit(block, "exhibit", f'<img src="{source(block)}" alt="{alt}" style="{size}">')
+
+
+def _exhibit(block: Table | Figure, classes: str, content: str) -> str:
     note = f'<p class="note">{_text(block.note)}</p>' if block.note else ""
     return (
-        f'<div class="exhibit{" long" * is_long}" id="{escape(block.label.replace(" ", "-"))}">'
+        f'<div class="{classes}" id="{escape(block.label.replace(" ", "-"))}">'
         f'<p class="label">{escape(block.label)}</p><p class="caption">{_text(block.title)}</p>{content}{note}</div>'
     )
 
 
 def _table(table: Table, available: float) -> str:
     widths = table_widths(table, available)
-    classes = [
-        "" if column.numeric else f' class="text{" after-number" * follows_numbers(table, i)}"'
-        for i, column in enumerate(table.columns)
-    ]
+    attributes = [_column_attribute(table, position) for position in range(len(table.columns))]
     columns = "".join(f'<col style="width:{width:.1f}pt">' for width in widths.columns)
-    head = "".join(f"<th{own}>{_text(c.header)}</th>" for c, own in zip(table.columns, classes, strict=True))
-    head = f'<tr class="headers">{head}</tr>'
-    if any(column.group for column in table.columns):
-        spans = "".join(
-            f'<th colspan="{len(own)}"{" class=group" * bool(group)}>{_text(group)}</th>'
-            for group, own in column_groups(table)
-        )
-        head = f"<tr>{spans}</tr>{head}"
-    last = len(table.rows) - 3
-    body = "\n".join(_row(row, classes, i == 0 or last <= i < last + 2) for i, row in enumerate(table.rows))
+    # No page ends after the first row, or starts with fewer than three.
+    count = len(table.rows)
+    kept_with_next = {0, count - 3, count - 2}
+    body = "\n".join(_row(row, attributes, i in kept_with_next) for i, row in enumerate(table.rows))
     style = f"width:{sum(widths.columns):.1f}pt;font-size:{widths.font_size}pt"
-    return f'<table style="{style}">{columns}<thead>{head}</thead><tbody>{body}</tbody></table>'
+    return f'<table style="{style}">{columns}<thead>{_head(table, attributes)}</thead><tbody>{body}</tbody></table>'
 
 
-def _row(row: Row, classes: list[str], with_next: bool) -> str:
+def _column_attribute(table: Table, position: int) -> str:
+    if table.columns[position].numeric:
+        return ""
+    return ' class="text after-number"' if follows_numbers(table, position) else ' class="text"'
+
+
+def _head(table: Table, attributes: list[str]) -> str:
+    headers = "".join(
+        f"<th{attribute}>{_text(column.header)}</th>"
+        for column, attribute in zip(table.columns, attributes, strict=True)
+    )
+    header_row = f'<tr class="headers">{headers}</tr>'
+    if not any(column.group for column in table.columns):
+        return header_row
+    groups = ""
+    for group, columns in column_groups(table):
+        attribute = " class=group" if group else ""
+        groups += f'<th colspan="{len(columns)}"{attribute}>{_text(group)}</th>'
+    return f"<tr>{groups}</tr>{header_row}"
+
+
+def _row(row: Row, attributes: list[str], kept_with_next: bool) -> str:
     if len(row.cells) == 1:
-        return f'<tr class="span"><td class="text" colspan="{len(classes)}">{_text(row.cells[0])}</td></tr>'
+        return f'<tr class="span"><td class="text" colspan="{len(attributes)}">{_text(row.cells[0])}</td></tr>'
     if row.indented:
-        classes = [' class="text indent"', *classes[1:]]
-    cells = list(zip(row.cells, classes, strict=True))
+        attributes = [' class="text indent"', *attributes[1:]]
+    cells = list(zip(row.cells, attributes, strict=True))
     while len(cells) > 1 and not cells[-1][0]:  # an empty cell costs as much to lay out as a full one
         cells.pop()
-    with_next = with_next or (len(cells) == 1 and not row.indented)
-    return (
-        ('<tr class="kept">' if with_next else "<tr>")
-        + "".join(f"<td{own}>{_text(cell)}</td>" for cell, own in cells)
-        + "</tr>"
-    )
+    is_heading = len(cells) == 1 and not row.indented
+    start = '<tr class="kept">' if kept_with_next or is_heading else "<tr>"
+    return start + "".join(f"<td{attribute}>{_text(cell)}</td>" for cell, attribute in cells) + "</tr>"
