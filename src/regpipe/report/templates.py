@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +22,7 @@ from regpipe.report.document import Block, Figure, Heading
 from regpipe.report.markup import MarkupError, parse_blocks, parse_text
 from regpipe.report.tables import TableBuilder
 from regpipe.report.tidy import TidyTable
+from regpipe.report.views import view_module
 from regpipe.report.worded_tables import worded_table
 from regpipe.resources import ROOT, TEMPLATES, files_under
 
@@ -146,9 +146,10 @@ class Writer:
         return self._macros[name]
 
     def _names(self, name: str, arguments: tuple[Any, ...]) -> dict[str, Any] | None:
-        if not (Path(__file__).parent / "views" / f"{name}.py").is_file():
+        module = view_module(name)
+        if module is None:
             return self._legacy | {"arguments": arguments}
-        view = import_module(f"regpipe.report.views.{name.replace('/', '.')}").build(self._source, *arguments)
+        view = module.build(self._source, *arguments)
         return None if view is None else self._tools | vars(view)
 
     def _table(self, table: TidyTable, title: str, /, caller: Callable[[], str], **words: Any) -> Markup:
