@@ -1,0 +1,1 @@
+"""What page one says of the terms and the groups."""
