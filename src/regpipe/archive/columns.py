@@ -10,11 +10,11 @@ import pyarrow.compute as pc
 from regpipe.data import arrays
 from regpipe.data.cleaning.catalogue import Catalogue
 from regpipe.data.cleaning.categories import as_categorical
-from regpipe.data.cleaning.label_order import given_labels
-from regpipe.data.cleaning.roles import cluster_codes, sequence
 from regpipe.data.cleaning.values import ColumnValues
 from regpipe.data.entries.cells import Cells
+from regpipe.data.entries.label_order import given_labels
 from regpipe.data.records import Item
+from regpipe.data.roles import Numbered, Ranked, Role
 from regpipe.data.sample.cases import Cases
 from regpipe.data.sample.export import inert_texts
 from regpipe.data.table import Metadata
@@ -28,7 +28,7 @@ class Needs:
     items: list[Item] = field(default_factory=list)  # one for each way in which scales clean it
     as_numbers: bool = False
     as_categories: bool = False
-    as_order: bool = False
+    roles: list[Role] = field(default_factory=list)  # those that a stand-in would serve
     analysed_levels: set[str] = field(default_factory=set)
     # Where they clean it in different ways, it is published as far as they agree, and each scale recodes the rest.
     is_recoded_by_scales: bool = False
@@ -36,6 +36,15 @@ class Needs:
     @property
     def is_variable(self) -> bool:
         return self.as_numbers or self.as_categories
+
+    @property
+    def is_ranked(self) -> bool:
+        return any(isinstance(role.stand_in, Ranked) for role in self.roles)
+
+    @property
+    def takes_stand_ins(self) -> bool:
+        """Whether no model needs its values themselves."""
+        return not (self.items or self.is_variable)
 
 
 @dataclass
@@ -49,25 +58,33 @@ class CleanColumn:
 
 def clean_column(catalogue: Catalogue, name: str, cases: Cases, needs: Needs) -> CleanColumn:
     metadata = Metadata(catalogue.measure(name).description, decimal=".", is_clean=True)
-    if not (needs.items or needs.is_variable):
-        return CleanColumn(_stand_ins(catalogue, _cleaned(catalogue, name, cases), needs), metadata)
+    if needs.takes_stand_ins:
+        return CleanColumn(_stand_ins(_cleaned(catalogue, name, cases), needs.roles), metadata)
     by_item = {item: _cleaned(catalogue, name, cases, item) for item in needs.items}
-    is_items_alone = bool(by_item) and not (needs.is_variable or needs.is_recoded_by_scales)
-    column = by_item[needs.items[0]] if is_items_alone else _cleaned(catalogue, name, cases)
-    finals = [own.cells for own in by_item.values()] + [column.cells] * needs.is_variable
-    unused = np.all([cells.blank for cells in finals], axis=0)
-    cells = column.cells = column.cells.substitute([(unused, None)])
+    if needs.is_variable or needs.is_recoded_by_scales:
+        column = _cleaned(catalogue, name, cases)
+    else:
+        column = by_item[needs.items[0]]
+    finals = [as_item.cells for as_item in by_item.values()]  # the cells as each use leaves them
+    if needs.is_variable:
+        finals.append(column.cells)
+    unused = np.all([final.blank for final in finals], axis=0)
+    column.cells = column.cells.substitute([(unused, None)])
+    cells = column.cells
     labels = {number_text(code): label for code, label in given_labels(cells).items()}
     published = CleanColumn(pa.nulls(0), replace(metadata, value_labels=labels, ends=column.ends()))
     words = _commonest_spellings(cells, finals) if needs.is_recoded_by_scales else dict(cells.words)
     if needs.as_categories:
         words = _with_levels(published, column, words, needs)
-    for item, final in by_item.items() if needs.is_recoded_by_scales else ():
-        published.recodes[item] = {_text(cells, words, e): _value(final.cells, e) for e in _filled(cells)}
-    numbers = pc.cast(arrays.from_numbers(cells.numbers), pa.string())
+    if needs.is_recoded_by_scales:
+        for item, as_item in by_item.items():
+            recode = {_text(cells, words, entry): _value(as_item.cells, entry) for entry in _filled(cells)}
+            published.recodes[item] = recode
+    texts = pc.cast(arrays.from_numbers(cells.numbers), pa.string())
     if words:
-        numbers = pc.coalesce(inert_texts(arrays.from_texts(list(map(words.get, range(len(numbers)))))), numbers)
-    published.texts = arrays.take(numbers, cells.codes)
+        worded = arrays.from_texts([words.get(entry) for entry in range(len(texts))])
+        texts = pc.coalesce(inert_texts(worded), texts)
+    published.texts = arrays.take(texts, cells.codes)
     return published
 
 
@@ -95,46 +112,53 @@ def _commonest_spellings(cells: Cells, finals: list[Cells]) -> dict[int, str]:
     """Of each answer in words: the commonest of the answers that every use cleans to the same."""
     alike = defaultdict(list)
     for entry in _filled(cells):
-        alike[tuple(final.words.get(entry) or _value(final, entry) for final in finals)].append(entry)
-    commonest = {entry: max(entries, key=lambda e: cells.counts[e]) for entries in alike.values() for entry in entries}
-    return {entry: _text(cells, cells.words, other) for entry, other in commonest.items() if entry in cells.words}
+        cleaned_to = tuple(final.words.get(entry) or _value(final, entry) for final in finals)
+        alike[cleaned_to].append(entry)
+    spellings: dict[int, str] = {}
+    for entries in alike.values():
+        commonest = max(entries, key=lambda entry: cells.counts[entry])
+        spellings |= {entry: _text(cells, cells.words, commonest) for entry in entries if entry in cells.words}
+    return spellings
 
 
 def _with_levels(published: CleanColumn, column: ColumnValues, words: dict[int, str], needs: Needs) -> dict[int, str]:
     """Gives the words to publish, and notes what it takes to give them their levels again."""
-    cells, variable = column.cells, as_categorical(column, strict=False)
+    cells = column.cells
+    is_declared = bool(column.spec.levels)
+    variable = as_categorical(column, strict=False)
     place_of = np.full(len(cells.numbers), -1)
     place_of[cells.codes] = variable.codes
     places = {entry: int(place_of[entry]) for entry in _filled(cells) if place_of[entry] >= 0}
-    names = [
-        level if level in column.changes.public | needs.analysed_levels else f"Other answer {place + 1}"
-        for place, level in enumerate(variable.levels)
-    ]
-    published.reference = variable.stated_reference
-    if not (needs.items or needs.as_numbers or (needs.as_order and not column.spec.levels)):
+    public = column.changes.public | needs.analysed_levels
+    names = [level if level in public else f"Other answer {place + 1}" for place, level in enumerate(variable.levels)]
+    needs_words_as_they_are = needs.items or needs.as_numbers or (needs.is_ranked and not is_declared)
+    if not needs_words_as_they_are:
         # Undeclared codes keep their order only as codes.
-        named = (e for e in places if column.spec.levels or (e in cells.words and not cells.label(e)))
+        named = [entry for entry in places if is_declared or (entry in cells.words and not cells.label(entry))]
         words = words | {entry: names[places[entry]] for entry in named}
     values = {_text(cells, words, entry): place for entry, place in places.items()}
-    if column.spec.levels:
+    labels = {}
+    if is_declared:
         published.levels = [(place, value, names[place]) for value, place in values.items()]
         published.levels += [(place, name, name) for place, name in enumerate(names) if place not in places.values()]
-    labels = {
-        value: names[place] for value, place in values.items() if value != names[place] and not column.spec.levels
-    }
+    else:
+        labels = {value: names[place] for value, place in values.items() if value != names[place]}
+    published.reference = variable.stated_reference
     published.metadata = replace(published.metadata, value_labels=labels)
     return words
 
 
-def _stand_ins(catalogue: Catalogue, column: ColumnValues, needs: Needs) -> pa.Array:
-    """Of an order only the ranks matter, and of a cluster only who shares it."""
-    if needs.as_order:
-        values = sequence(column)
-        ranks = np.where(np.isnan(values), np.nan, np.unique(values, return_inverse=True)[1] + 1)
-        return pc.cast(arrays.from_numbers(ranks), pa.string())
-    return numbered("Cluster", cluster_codes(catalogue, column))
+def _stand_ins(column: ColumnValues, roles: list[Role]) -> pa.Array:
+    """Ranks come first where a column has several roles, as they also show who shares a value."""
+    role = next((role for role in roles if isinstance(role.stand_in, Ranked)), roles[0])
+    values = role.read(column)
+    if isinstance(role.stand_in, Numbered):
+        return numbered(role.stand_in.word, values)
+    ranks = np.unique(values, return_inverse=True)[1] + 1
+    return pc.cast(arrays.from_numbers(np.where(np.isnan(values), np.nan, ranks)), pa.string())
 
 
-def numbered(kind: str, codes: np.ndarray) -> pa.Array:
+def numbered(word: str, codes: np.ndarray) -> pa.Array:
     """A code of -1 stays empty."""
-    return arrays.take(arrays.from_texts([None, *(f"{kind} {i}" for i in range(1, codes.max() + 2))]), codes + 1)
+    names = [f"{word} {code + 1}" for code in range(codes.max() + 1)]
+    return arrays.take(arrays.from_texts([None, *names]), codes + 1)

@@ -11,7 +11,7 @@ import numpy as np
 from regpipe.analysis.new_cases import cleaned_value
 from regpipe.archive.columns import numbered
 from regpipe.archive.paths import is_place_for_data
-from regpipe.archive.reduce import on_every_row, reduce_files
+from regpipe.archive.reduce import Reduced, on_every_row, reduce_files
 from regpipe.archive.rules import Rules
 from regpipe.archive.unquoted import Unquoter
 from regpipe.archive.uses import find_uses
@@ -42,17 +42,23 @@ class Published:
 
 class Publisher:
     def __init__(self, source: Path, study: Study, tables: dict[str, RawTable], target: Path) -> None:
-        self.source, self.study, self.tables, self.target = source, study, tables, target
+        self.source = source
+        self.study = study
+        self.tables = tables
+        self.target = target
         self.uses = find_uses(study, tables)
+        self._main_uses = [use for use in self.uses if not use.second_file]
         self.catalogue = self.uses[0].catalogue
         self.keys: dict[str, Any] = self.catalogue.study.model_dump(mode="json", exclude_unset=True)
-        changes = {name: own for use in self.uses if not use.second_file for name, own in use.cleaned.changes.items()}
-        self.published = Published(changes=changes)
+        self.published = Published()
+        for use in self._main_uses:
+            self.published.changes |= use.cleaned.changes
         self._columns = list(dict.fromkeys(name for use in self.uses for name in use.cleaned.recipe.columns))
 
     def publish(self) -> Published:
         (self.target / STUDY_FILE).parent.mkdir(parents=True)
-        {"raw": self._raw, "none": self._none, "used": self._used}[self.study.archive.data]()
+        publishers = {"raw": self._raw, "none": self._none, "used": self._used}
+        publishers[self.study.archive.data]()
         if not (self.target / STUDY_FILE).exists():
             self._point_to_new_paths()
             write_study_file(self.target, self.keys)
@@ -60,7 +66,7 @@ class Publisher:
 
     @property
     def _has_repeated_ids(self) -> bool:
-        return any(use.cleaned.cases.persons is not None for use in self.uses if not use.second_file)
+        return any(use.cleaned.cases.persons is not None for use in self._main_uses)
 
     def _raw(self) -> None:
         paths = named_files(self.study).values()
@@ -73,10 +79,11 @@ class Publisher:
 
     def _none(self) -> None:
         self._copy_files(dict.fromkeys(named_files(self.study).values()))
-        rules, data = Rules(self.keys, self.uses), self.keys["data"]
+        rules = Rules(self.keys, self.uses)
+        data = self.keys["data"]
         columns = [*self._columns, *rules.by_row_number()]
         self.published.rules = rules.described()
-        self.keys["variables"] = {name: own for name, own in self.keys["variables"].items() if name in columns}
+        self.keys["variables"] = {name: keys for name, keys in self.keys["variables"].items() if name in columns}
         self.keys["scales"] = self._used_scales()
         unquoter = Unquoter({PurePosixPath(self.published.paths[use.path]).name: use.catalogue for use in self.uses})
         unquoter.rewrite(data, columns)
@@ -92,13 +99,27 @@ class Publisher:
         self.keys |= {"case_data": False, "identify": "none"}
 
     def _used(self) -> None:
-        reduced, rules, codebook = (
-            reduce_files(self.catalogue.study, self.uses),
-            Rules(self.keys, self.uses),
-            Codebook(),
-        )
+        reduced = reduce_files(self.catalogue.study, self.uses)
+        rules = Rules(self.keys, self.uses)
         rules.by_code(self._reason_header)
         self.published.rules = rules.described()
+        self._write_clean_files(reduced, rules)
+        data = {key: value for key, value in self.keys["data"].items() if key in _KEPT_WITH_CLEAN_DATA}
+        if self._has_repeated_ids:
+            data["id"] = self._unused_name("person")
+        self.keys["data"] = data | {"codebook": CODEBOOK, "delimiter": ",", "encoding": "utf-8", "header_row": 1}
+        self._clean_listed_cases()
+        self.keys["variables"] = {name: keys for name, keys in reduced.variables.items() if keys}
+        self.keys["scales"] = self._used_scales()
+        for name, scale in self.keys["scales"].items():
+            scale.pop("missing_codes", None)
+            scale.pop("recode", None)
+            scale |= {key: self._items(name, key) for key in ("items", "reverse") if key in scale}
+            if name in reduced.scale_recodes:
+                scale["recode"] = reduced.scale_recodes[name]
+
+    def _write_clean_files(self, reduced: Reduced, rules: Rules) -> None:
+        codebook = Codebook()
         for path, cleaned in reduced.columns.items():
             name = self._new_path(path, ".csv")
             columns = [*self._identities(path), *rules.code_columns(path, self._reason_header)]
@@ -108,17 +129,6 @@ class Publisher:
             self.published.columns[name] = [header for header, _ in columns]
             codebook[PurePosixPath(name).name] = {header: column.metadata for header, column in cleaned.items()}
         (self.target / CODEBOOK).write_bytes(encode_codebook(codebook))
-        data = {key: value for key, value in self.keys["data"].items() if key in _KEPT_WITH_CLEAN_DATA}
-        data |= {"id": self._unused_name("person")} if self._has_repeated_ids else {}
-        self.keys["data"] = data | {"codebook": CODEBOOK, "delimiter": ",", "encoding": "utf-8", "header_row": 1}
-        self._clean_listed_cases()
-        self.keys["variables"] = {name: keys for name, keys in reduced.variables.items() if keys}
-        self.keys["scales"] = self._used_scales()
-        for name, scale in self.keys["scales"].items():
-            scale.pop("missing_codes", None)
-            scale.pop("recode", None)
-            scale |= {key: self._items(name, key) for key in ("items", "reverse") if key in scale}
-            scale |= {"recode": reduced.scale_recodes[name]} if name in reduced.scale_recodes else {}
 
     def _identities(self, path: str) -> Iterator[tuple[str, Column]]:
         """Row numbers and, where some people have several rows, a number for each person."""
@@ -128,7 +138,9 @@ class Publisher:
         yield self._unused_name("row"), numbers
         if path == self.study.data.path and self._has_repeated_ids:
             is_kept = np.zeros(table.rows, bool)
-            is_kept[np.concatenate([use.kept for use in self.uses if use.path == path])] = True
+            for use in self.uses:
+                if use.path == path:
+                    is_kept[use.cleaned.rows_left_by_rules] = True
             ids = identifiers(self.catalogue.column(self.catalogue.require(self.study.data.id or "")))
             codes, distinct = arrays.encode(arrays.take(ids, np.flatnonzero(is_kept)))
             people = numbered("Person", np.where(codes < len(distinct), codes, -1))
@@ -136,14 +148,15 @@ class Publisher:
 
     def _clean_listed_cases(self) -> None:
         """They may give an answer as the original file has it."""
-        for use in (use for use in self.uses if not use.second_file):
+        for use in self._main_uses:
             listed = self.keys["models"][use.model].get("predict")
-            for case in listed if isinstance(listed, list) else ():
-                for name, variable in use.cleaned.variables.items():
-                    levels = variable.levels if isinstance(variable, Categorical) else None
-                    case |= {
-                        key: cleaned_value(case[key], self.catalogue.spec(name), levels) for key in matches(name, case)
-                    }
+            if not isinstance(listed, list):
+                continue
+            for name, variable in use.cleaned.variables.items():
+                levels = variable.levels if isinstance(variable, Categorical) else None
+                for case in listed:
+                    for key in matches(name, case):
+                        case[key] = cleaned_value(case[key], self.catalogue.spec(name), levels)
 
     def _items(self, scale: str, key: str) -> list[str]:
         return [name for text in getattr(self.study.scales[scale], key) for name in self.catalogue.expand(text)]
@@ -151,12 +164,15 @@ class Publisher:
     def _used_scales(self) -> dict[str, Any]:
         used = [name for use in self.uses for name in use.cleaned.recipe.scales]
         for scale in used:  # grows as subscales are found
-            used += [own for text in self.study.scales[scale].scales for own in matches(text, self.study.scales)]
+            for subscale in self.study.scales[scale].scales:
+                used += matches(subscale, self.study.scales)
         return {name: keys for name, keys in self.keys["scales"].items() if name in used}
 
     def _reason_header(self, where: Where) -> str:
-        number = list(self.study.models).index(str(where[1])) + 1 if where[0] == "models" else 0
-        return self._unused_name(f"excluded_from_model_{number}" if number else "excluded")
+        if where[0] != "models":
+            return self._unused_name("excluded")
+        number = list(self.study.models).index(str(where[1])) + 1
+        return self._unused_name(f"excluded_from_model_{number}")
 
     def _unused_name(self, name: str) -> str:
         return self._unused_name(f"{name}_") if matches(name, [*self._columns, *self.study.scales]) else name
@@ -164,23 +180,31 @@ class Publisher:
     def _new_path(self, path: str, suffix: str) -> str:
         """A neutral name, as the real one may hold a person's or a computer's."""
         number = len(self.published.paths) + 1
-        self.published.paths[path] = f"data/raw/data{f'-{number}' if number > 1 else ''}{suffix}"
+        stem = f"data-{number}" if number > 1 else "data"
+        self.published.paths[path] = f"data/raw/{stem}{suffix}"
         return self.published.paths[path]
 
     def _copy_files(self, paths: dict[str, str | None]) -> None:
         for path, kept in paths.items():
             file = data_file(self.source, path)
-            # An archive's own codebook describes its files by name.
-            same_name = f"data/raw/{file.name}" if (self.study.data.codebook or "").endswith(".json") else None
-            name = self.published.paths[path] = kept or same_name or self._new_path(path, file.suffix.lower())
+            if kept:
+                name = kept
+            elif (self.study.data.codebook or "").endswith(".json"):  # an archive's, which describes files by name
+                name = f"data/raw/{file.name}"
+            else:
+                name = self._new_path(path, file.suffix.lower())
+            self.published.paths[path] = name
             (self.target / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, self.target / name)
 
     def _point_to_new_paths(self) -> None:
         for where, path in named_files(self.study).items():
-            owner, key = (
-                (self.keys["models"][where[1]], where[2]) if where[0] == "models" else (self.keys["data"], where[1])
-            )
-            owner, key = (owner[key], "data") if key == "validation" else (owner, key)
-            if path in self.published.paths:
-                owner[key] = self.published.paths[path]
+            if path not in self.published.paths:
+                continue
+            new_path = self.published.paths[path]
+            if where[0] != "models":
+                self.keys["data"][where[1]] = new_path
+            elif where[2] == "validation":
+                self.keys["models"][where[1]]["validation"]["data"] = new_path
+            else:
+                self.keys["models"][where[1]][where[2]] = new_path

@@ -13,6 +13,7 @@ from regpipe.archive.uses import Use
 from regpipe.data import arrays
 from regpipe.data.cleaning.catalogue import Catalogue
 from regpipe.data.records import Item
+from regpipe.data.roles import with_roles
 from regpipe.data.sample.cases import Cases
 from regpipe.data.sample.variables import Categorical
 from regpipe.study.schema import Analysis
@@ -26,26 +27,39 @@ class Reduced:
     variables: dict[str, dict[str, Any]] = field(default_factory=dict)
     scale_recodes: dict[str, dict[str, str | None]] = field(default_factory=dict)
 
+    def versions(self, name: str) -> list[CleanColumn]:
+        """A column in each file that has it."""
+        return [columns[name] for columns in self.columns.values() if name in columns]
+
 
 def reduce_files(study: Analysis, uses: list[Use]) -> Reduced:
-    needs, reduced = _needs(study, uses), Reduced()
-    for path, catalogue in {use.path: use.catalogue for use in uses}.items():
-        rows = _rows_needed([use for use in uses if use.path == path])
-        columns = reduced.columns[path] = {}
-        for name in sorted(rows, key=catalogue.position):
-            columns[name] = clean_column(catalogue, name, Cases(np.flatnonzero(rows[name])), needs[name])
-            columns[name].texts = on_every_row(columns[name].texts, rows[name])
+    needs = _needs(study, uses)
+    reduced = Reduced()
+    for path in dict.fromkeys(use.path for use in uses):
+        reduced.columns[path] = _columns([use for use in uses if use.path == path], needs)
     for name, wanted in needs.items():
-        versions = [columns[name] for columns in reduced.columns.values() if name in columns]
-        reduced.variables[name] = _declaration(uses[0].catalogue, name, wanted, versions)
+        reduced.variables[name] = _declaration(uses[0].catalogue, name, wanted, reduced.versions(name))
     for item in {item for use in uses for item in use.cleaned.items}:
         scale = study.scales[item.owner]
-        if needs[item.name].is_recoded_by_scales and (scale.recode or scale.missing_codes):
-            like = next(own for own in needs[item.name].items if _treatment(study, own) == _treatment(study, item))
-            for columns in (columns for columns in reduced.columns.values() if item.name in columns):
-                recode = reduced.scale_recodes.get(item.owner, {}) | columns[item.name].recodes[like]
+        wanted = needs[item.name]
+        if wanted.is_recoded_by_scales and (scale.recode or scale.missing_codes):
+            alike = next(other for other in wanted.items if _treatment(study, other) == _treatment(study, item))
+            for version in reduced.versions(item.name):
+                recode = reduced.scale_recodes.get(item.owner, {}) | version.recodes[alike]
                 reduced.scale_recodes[item.owner] = dict(sorted(recode.items()))
     return reduced
+
+
+def _columns(uses: list[Use], needs: dict[str, Needs]) -> dict[str, CleanColumn]:
+    """Takes the uses of one file."""
+    catalogue = uses[0].catalogue
+    rows = _rows_needed(uses)
+    columns = {}
+    for name in sorted(rows, key=catalogue.position):
+        column = clean_column(catalogue, name, Cases(np.flatnonzero(rows[name])), needs[name])
+        column.texts = on_every_row(column.texts, rows[name])
+        columns[name] = column
+    return columns
 
 
 def on_every_row(texts: pa.Array, is_given: np.ndarray) -> pa.Array:
@@ -57,8 +71,12 @@ def on_every_row(texts: pa.Array, is_given: np.ndarray) -> pa.Array:
 def _rows_needed(uses: list[Use]) -> dict[str, np.ndarray]:
     needed: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(uses[0].catalogue.table.rows, bool))
     for use in uses:
-        for name in use.cleaned.recipe.columns:
-            needed[name][use.kept if name == use.cleaned.recipe.weight else use.cleaned.cases.rows] = True
+        cleaned = use.cleaned
+        for name in cleaned.recipe.columns:
+            needed[name][cleaned.cases.rows] = True
+        for role, name in with_roles(cleaned.recipe.design):
+            if role.zero_excludes_case:  # the zeros must exclude them again
+                needed[name][cleaned.weightless] = True
     return needed
 
 
@@ -71,7 +89,6 @@ def _treatment(study: Analysis, item: Item) -> str:
 def _needs(study: Analysis, uses: list[Use]) -> dict[str, Needs]:
     needs: dict[str, Needs] = defaultdict(Needs)
     for use in uses:
-        recipe = use.cleaned.recipe
         for item in use.cleaned.items:
             if _treatment(study, item) not in (_treatment(study, other) for other in needs[item.name].items):
                 needs[item.name].items.append(item)
@@ -81,11 +98,12 @@ def _needs(study: Analysis, uses: list[Use]) -> dict[str, Needs]:
                 needs[name].analysed_levels.update(use.analysed_levels[name])
             else:
                 needs[name].as_numbers = True
-        if recipe.weight:
-            needs[recipe.weight].as_numbers = True
-        if recipe.order:
-            needs[recipe.order].as_order = True
-    contested = [wanted for wanted in needs.values() if len(wanted.items) + wanted.is_variable > 1]
+        for role, name in with_roles(use.cleaned.recipe.design):
+            if role.stand_in:
+                needs[name].roles.append(role)
+            else:
+                needs[name].as_numbers = True
+    contested = [wanted for wanted in needs.values() if len(wanted.items) > 1 or (wanted.items and wanted.is_variable)]
     treatments = {_treatment(study, item) for wanted in contested for item in wanted.items}
     for wanted in needs.values():
         wanted.is_recoded_by_scales = any(_treatment(study, item) in treatments for item in wanted.items)
@@ -94,14 +112,18 @@ def _needs(study: Analysis, uses: list[Use]) -> dict[str, Needs]:
 
 def _declaration(catalogue: Catalogue, name: str, needs: Needs, versions: list[CleanColumn]) -> dict[str, Any]:
     keys = catalogue.spec(name).model_dump(mode="json", exclude_unset=True, exclude=set(_CLEANING_KEYS))
-    if not (needs.items or needs.is_variable):
+    if needs.takes_stand_ins:
         keys = {}
     elif needs.as_categories and not needs.as_numbers:
         keys["type"] = "categorical"
     elif not needs.as_categories and needs.as_numbers and versions[0].metadata.value_labels:
         keys["type"] = "numeric"
-    if (label := catalogue.measure(name).label) != name:
+    label = catalogue.measure(name).label
+    if label != name:
         keys["label"] = label
-    if levels := sorted(level for version in versions for level in version.levels):
+    levels = sorted(level for version in versions for level in version.levels)
+    if levels:
         keys["levels"] = {value: level for _, value, level in levels}
-    return keys | ({"reference": versions[0].reference} if versions[0].reference else {})
+    if versions[0].reference:
+        keys["reference"] = versions[0].reference
+    return keys

@@ -8,8 +8,9 @@ import numpy as np
 
 from regpipe.archive.uses import Use
 from regpipe.data import arrays
-from regpipe.data.cleaning.disclosure import is_identifying, is_plain, lists_values
+from regpipe.data.cleaning.disclosure import is_plain
 from regpipe.data.cleaning.exclusion import Applied
+from regpipe.data.cleaning.public_rules import is_identifying, lists_values
 from regpipe.data.sample.export import Column
 from regpipe.errors import Where
 from regpipe.study.rules import ROW_NUMBER
@@ -20,8 +21,11 @@ _MOST_ROWS_LISTED = 10_000  # an answer that more rows have names nobody
 class Rules:
     def __init__(self, keys: dict[str, Any], uses: list[Use]) -> None:
         """Rewrites the rules in `keys`, those of the published study file."""
-        self._keys, self._uses, self._catalogue = keys, uses, uses[0].catalogue
-        self._applied = {done.where: done for use in uses if not use.second_file for done in use.applied}
+        self._keys = keys
+        self._uses = uses
+        self._catalogue = uses[0].catalogue
+        self._main_path = uses[0].path
+        self._applied = {done.where: done for use in uses if not use.second_file for done in use.cleaned.applied}
         self._codes: dict[Where, str] = {}
         for owner in (keys, *keys["models"].values()):
             owner.pop("exclude", None)
@@ -31,31 +35,35 @@ class Rules:
 
     def _add(self, done: Applied, rule: str) -> None:
         owner = self._keys["models"][done.where[1]] if done.where[0] == "models" else self._keys
-        rules, reason = owner.setdefault("exclude", {}), done.record.public_reason
+        rules = owner.setdefault("exclude", {})
+        reason = done.record.public_reason
         while reason in rules:
             reason += " (another)"
         rules[reason] = rule
 
     def _skip_in_second_files(self, is_lost: Callable[[Applied], bool]) -> None:
         """For the rules that will no longer reach them."""
-        for use in (use for use in self._uses if use.path != self._uses[0].path):
-            if rows := [row + 1 for done in use.applied if is_lost(done) for row in done.rows.tolist()]:
+        for use in self._uses:
+            if use.path == self._main_path:
+                continue
+            lost = filter(is_lost, use.cleaned.applied)
+            rows = [row + 1 for done in lost for row in done.rows.tolist()]
+            if rows:
                 skipped = self._keys["models"][use.model].setdefault("skip_rows", {})
                 skipped[use.second_file] = sorted([*skipped.get(use.second_file, []), *rows])
 
     def by_row_number(self) -> list[str]:
         """For a study that runs on the original data. Gives the columns of the rules that could stay as they were."""
         rewritten = {where for where, done in self._applied.items() if self._could_identify(done)}
+        columns = []
         for where, done in self._applied.items():
             if where in rewritten:
-                self._add(
-                    done, f"{ROW_NUMBER} in {np.add(done.rows, 1).tolist()}" if len(done.rows) else f"{ROW_NUMBER} < 1"
-                )
+                self._add(done, _rule_for(done.rows))
             elif done.rule:
                 self._add(done, done.record.rule or "")
+                columns.append(self._catalogue.lookup(done.rule.column))
         self._skip_in_second_files(lambda done: done.where in rewritten)
-        kept = (done.rule.column for where, done in self._applied.items() if done.rule and where not in rewritten)
-        return list(filter(None, map(self._catalogue.lookup, kept)))
+        return [column for column in columns if column]
 
     def _could_identify(self, done: Applied) -> bool:
         if done.rule is None or not lists_values(self._catalogue, done.rule):
@@ -73,9 +81,17 @@ class Rules:
 
     def code_columns(self, path: str, header: Callable[[Where], str]) -> Iterator[tuple[str, Column]]:
         marks: dict[str, np.ndarray] = {}
-        for use in (use for use in self._uses if use.path == path):
-            for done in (done for done in use.applied if done.rule or path == self._uses[0].path):
-                column = marks.setdefault(header(done.where), np.zeros(use.catalogue.table.rows, int))
-                column[done.rows] = list(self._codes).index(done.where) + 1
+        for use in self._uses:
+            if use.path != path:
+                continue
+            for done in use.cleaned.applied:
+                if done.rule or path == self._main_path:  # a second file's test responses go under skip_rows
+                    column = marks.setdefault(header(done.where), np.zeros(use.catalogue.table.rows, int))
+                    column[done.rows] = list(self._codes).index(done.where) + 1
         texts = arrays.from_texts([None, *self._codes.values()])
         return ((name, arrays.take(texts, column)) for name, column in marks.items())
+
+
+def _rule_for(rows: np.ndarray) -> str:
+    """One that removes these rows, which may be none."""
+    return f"{ROW_NUMBER} in {(rows + 1).tolist()}" if len(rows) else f"{ROW_NUMBER} < 1"

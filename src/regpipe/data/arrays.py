@@ -1,9 +1,18 @@
-"""Between Arrow and numpy. pyarrow's own converters import pandas, which would add a tenth to a small run."""
+"""Between Arrow and numpy. pyarrow's own converters import pandas, which would add a tenth to a small run.
+
+So arrays are built and read as buffers, through pyarrow's public `Array.from_buffers` and `Array.buffers`, in the
+layout that the Arrow columnar format specifies: a bitmap of the valid cells, offsets for text, and then the values.
+"""
 
 from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+
+# Values hardly repeat if so many of the first cells are distinct.
+_CELLS_EXAMINED = 2000
+_MOST_DISTINCT = 1500
 
 
 def _validity(present: np.ndarray) -> pa.Buffer | None:
@@ -18,7 +27,7 @@ def _bits(buffer: pa.Buffer, array: pa.Array) -> np.ndarray:
 def from_numbers(values: np.ndarray) -> pa.Array:
     """NaN becomes null."""
     values = np.ascontiguousarray(values)
-    buffers = [_validity(values == values), pa.py_buffer(values)]
+    buffers = [_validity(~np.isnan(values)), pa.py_buffer(values)]
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
 
 
@@ -37,13 +46,20 @@ def is_present(array: pa.Array) -> np.ndarray:
 
 
 def to_numbers(array: pa.Array, null: float = np.nan) -> np.ndarray:
-    values = np.frombuffer(array.buffers()[1] or b"", str(array.type), len(array), array.offset * array.type.byte_width)
+    """For integers and doubles, whose types have the same names in numpy."""
+    start = array.offset * array.type.byte_width
+    values = np.frombuffer(array.buffers()[1] or b"", dtype=str(array.type), count=len(array), offset=start)
     return np.where(is_present(array), values, null) if array.null_count else values
 
 
 def to_mask(array: pa.Array) -> np.ndarray:
     """Null is false."""
     return _bits(array.buffers()[1] or b"", array) & is_present(array)
+
+
+def matching(texts: pa.Array, pattern: str, *, ignore_case: bool = False) -> np.ndarray:
+    """Whether each text holds a regular expression."""
+    return to_mask(pc.match_substring_regex(texts, pattern, ignore_case=ignore_case))
 
 
 def take(array: pa.Array, positions: np.ndarray) -> pa.Array:
@@ -56,12 +72,17 @@ def encode(array: pa.Array) -> tuple[np.ndarray, pa.Array]:
     return to_numbers(encoded.indices, len(encoded.dictionary)), encoded.dictionary
 
 
+def count_distinct(array: pa.Array) -> int:
+    """Null is no value."""
+    return len(array.dictionary_encode().dictionary)
+
+
 def packed(array: pa.Array) -> pa.Array:
     """With each distinct value stored once, unless values hardly repeat and that would cost more than it saves."""
-    if pa.types.is_dictionary(array.type) or len(array[:2000].unique()) > 1500:
+    if pa.types.is_dictionary(array.type) or len(array[:_CELLS_EXAMINED].unique()) > _MOST_DISTINCT:
         return array
     encoded = array.dictionary_encode()
-    if len(encoded.dictionary) >= 127:
+    if len(encoded.dictionary) >= np.iinfo(np.int8).max:
         return encoded
     return pa.DictionaryArray.from_arrays(encoded.indices.cast(pa.int8()), encoded.dictionary, safe=False)
 
@@ -80,4 +101,5 @@ def entries(array: pa.Array) -> tuple[np.ndarray, pa.Array]:
     is_used[-1] = True
     if is_used.all():
         return codes, array.dictionary
-    return (np.cumsum(is_used) - 1).astype(codes.dtype)[codes], take(array.dictionary, np.flatnonzero(is_used[:-1]))
+    renumbered = (np.cumsum(is_used) - 1).astype(codes.dtype)
+    return renumbered[codes], take(array.dictionary, np.flatnonzero(is_used[:-1]))

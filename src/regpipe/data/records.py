@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from regpipe.study.schema import FileOptions
 from regpipe.study.terms import Formula
 
 
@@ -26,8 +27,12 @@ class Reading:
 
     @property
     def is_guarded(self) -> bool:
-        """False where an old analysis is repeated: nothing is then mended or refused that was not at the time."""
-        return self.read_as is None
+        return is_guarded(self)
+
+
+def is_guarded(file: FileOptions | Reading) -> bool:
+    """False where an old analysis is repeated: nothing is then mended or refused that was not at the time."""
+    return file.read_as is None
 
 
 @dataclass(frozen=True)
@@ -109,22 +114,23 @@ class Recipe:
     variables: tuple[str, ...]  # outcomes, predictors and `by`; scales among them
     scales: dict[str, ScaleKey]
     by: str | None = None
-    weight: str | None = None
-    cluster: str | None = None
-    order: str | None = None
+    design: dict[str, str] = field(default_factory=dict)  # the column under each key of `data/roles.py` that is set
+
+    @property
+    def weight(self) -> str | None:
+        return self.design.get("weights")
+
+    @property
+    def cluster(self) -> str | None:
+        return self.design.get("cluster")
+
+    @property
+    def order(self) -> str | None:
+        return self.design.get("order")
 
     @property
     def columns(self) -> list[str]:
         """Every variable that is read from the file."""
         items = [item.name for key in self.scales.values() for item in key.items]
-        named = [*self.variables, *items, self.weight, self.cluster, self.order]
-        return [name for name in dict.fromkeys(named) if name and name not in self.scales]
-
-    def for_second_file(self, key: str) -> "Recipe":
-        """Cases to predict need only the predictors. A second sample also needs the outcomes and the weight."""
-        outcome = key == "validation"
-        needed = {name for formula in self.formulas.values() for name in formula.predictors}
-        needed |= {formula.outcome.variable for formula in self.formulas.values() if outcome}
-        variables = tuple(name for name in self.variables if name in needed)
-        scales = {name: key for name, key in self.scales.items() if name in needed}
-        return Recipe(self.formulas, variables, scales, weight=self.weight if outcome else None)
+        named = [*self.variables, *items, *self.design.values()]
+        return [name for name in dict.fromkeys(named) if name not in self.scales]

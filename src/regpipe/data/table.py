@@ -1,6 +1,7 @@
 """A data file as read, before any study has said what its cells mean."""
 
 import datetime
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -40,8 +41,12 @@ class RawColumn:
 
     @property
     def filled(self) -> np.ndarray:
-        masks = [] if self.texts is None else [arrays.is_present(self.texts)]
-        return np.any(masks if self.numbers is None else [*masks, ~np.isnan(self.numbers)], axis=0)
+        masks = []
+        if self.texts is not None:
+            masks.append(arrays.is_present(self.texts))
+        if self.numbers is not None:
+            masks.append(~np.isnan(self.numbers))
+        return np.any(masks, axis=0)
 
     def take(self, rows: np.ndarray) -> "RawColumn":
         numbers = None if self.numbers is None else self.numbers[rows]
@@ -65,7 +70,7 @@ def cell_text(cell: Any) -> str:
     if isinstance(cell, bool):
         return str(cell).upper()
     if isinstance(cell, int | float):
-        return number_text(cell) if cell == cell else ""
+        return "" if math.isnan(cell) else number_text(cell)
     if isinstance(cell, datetime.datetime):
         return cell.isoformat(" ")
     return "" if cell is None else str(cell)
@@ -75,8 +80,10 @@ def column_from_cells(name: str, cells: Sequence[Any], metadata: Metadata) -> Ra
     """From Python values of any type. Dates become ISO text, and true and false become words."""
     kinds = set(map(type, cells))
     if kinds <= {int, float, type(None)}:
-        return RawColumn(name, np.array(cells, float), None, metadata)
+        return RawColumn(name, numbers=np.array(cells, float), metadata=metadata)
     is_number = [type(cell) in (int, float) for cell in cells]
-    texts = [None if number else cell_text(cell) for cell, number in zip(cells, is_number, strict=True)]
-    numbers = [cell if number else None for cell, number in zip(cells, is_number, strict=True)]
-    return RawColumn(name, np.array(numbers, float) if any(is_number) else None, arrays.from_texts(texts), metadata)
+    texts = [None if numeric else cell_text(cell) for cell, numeric in zip(cells, is_number, strict=True)]
+    numbers = None
+    if any(is_number):
+        numbers = np.array([cell if numeric else None for cell, numeric in zip(cells, is_number, strict=True)], float)
+    return RawColumn(name, numbers, arrays.from_texts(texts), metadata)

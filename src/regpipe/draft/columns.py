@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from regpipe import limits
-from regpipe.data.cleaning.label_order import are_out_of_order, given_labels
-from regpipe.data.cleaning.ladders import WIDEST_RATING, closest_ladder, is_stock_answer, ordered_scores, stated_number
 from regpipe.data.entries.cells import Cells, read_cells
+from regpipe.data.entries.label_order import are_out_of_order, given_labels
+from regpipe.data.entries.ladders import WIDEST_RATING, closest_ladder, is_stock_answer, ordered_scores, stated_number
 from regpipe.data.entries.sentinels import is_non_answer, suspected_codes
 from regpipe.data.entries.survey_tools import PLACEHOLDERS
 from regpipe.data.table import RawColumn, RawTable

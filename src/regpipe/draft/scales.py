@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regpipe.data.cleaning.label_order import given_labels
-from regpipe.data.cleaning.ladders import WIDEST_RATING, Scores, closest_ladder, ordered_scores
+from regpipe.data.entries.label_order import given_labels
+from regpipe.data.entries.ladders import WIDEST_RATING, Scores, closest_ladder, ordered_scores
 from regpipe.draft.columns import ColumnGuess
 from regpipe.names import fold
 

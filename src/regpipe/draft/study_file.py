@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from regpipe.data.cleaning.catalogue import Catalogue
-from regpipe.data.cleaning.ladders import ordered_scores
 from regpipe.data.cleaning.recipe import terms_of
+from regpipe.data.entries.ladders import ordered_scores
 from regpipe.data.entries.survey_tools import marked_as_tests
 from regpipe.data.table import RawTable
 from regpipe.draft.columns import ColumnGuess, guess_columns

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 
 from regpipe.data.cleaning.cell_references import with_cells_filled_in
 from regpipe.data.labels import with_label
@@ -17,8 +18,10 @@ _LONGEST_LABEL = 50
 
 
 class Catalogue:
-    def __init__(self, study: Analysis, table: RawTable) -> None:
-        self.study, self.table = with_cells_filled_in(study, table), table
+    def __init__(self, study: Analysis, table: RawTable, also_identifying: Iterable[str] = ()) -> None:
+        self.study = with_cells_filled_in(study, table)
+        self.table = table
+        self.also_identifying = tuple(also_identifying)  # columns that name people in models that `study` lacks
         self._headers: dict[str, list[int]] = defaultdict(list)
         self._aliases: dict[str, list[int]] = defaultdict(list)
         for position, column in enumerate(table.columns):
@@ -29,7 +32,8 @@ class Catalogue:
         # A column goes by the spelling under `variables`, or else by the first that the study uses.
         self._spellings: dict[int, str] = {}
         for name, spec in study.variables.items():
-            if spec.column is None and len(found := self.positions(name)) == 1:
+            found = self.positions(name)
+            if spec.column is None and len(found) == 1:
                 self._spellings.setdefault(found[0], name)
 
     def positions(self, header: str) -> list[int]:
@@ -49,27 +53,37 @@ class Catalogue:
         return name if found else None
 
     def require(self, name: str) -> str:
-        if (known := self.lookup(name)) is None:
+        known = self.lookup(name)
+        if known is None:
             raise self.unknown(name)
         return known
 
     def unknown(self, name: str) -> StudyError:
+        return refusal(f"{quote(self.table.reading.file)} has no column {quote(name)}.{self._hint(name)}")
+
+    def _hint(self, name: str) -> str:
+        pieces = re.split(r" *[,+;] *", name)
+        if len(pieces) > 1 and all(map(self.lookup, pieces)):
+            return f" Put a list in brackets, with commas: [{', '.join(pieces)}]"
         headers = [column.name for column in self.table.columns if column.name]
         declared = [other for other in (*self.study.scales, *self.study.variables) if other != name]
-        hint = near_match(name, headers + declared)
-        if len(pieces := re.split(r" *[,+;] *", name)) > 1 and all(map(self.lookup, pieces)):
-            hint = f" Put a list in brackets, with commas: [{', '.join(pieces)}]"
-        elif re.fullmatch(r"\w+\((.+)\)|.+[²³]|.+\^.+|.+ [x×] .+", name):
-            hint += " A term is written x, log(x), sqrt(x), x^2, x:z or x*z."
-        elif len(ends := re.split(r" *[-–:] *", name)) == 2 and all(map(self.lookup, ends)):
-            hint = f" For a span of items, write {ends[0]} to {ends[1]}."
-        elif not hint:
-            hint = f" Its columns are {listing([quote(header) for header in headers], 8)}."
-            if row := self.table.reading.header_row:
-                hint += f" If the names are not in row {row}, set header_row under data."
-            if not all(map(str.isascii, headers)) and "utf" not in (self.table.reading.encoding or "utf").lower():
-                hint += " If they look garbled, set encoding under data."
-        return refusal(f"{quote(self.table.reading.file)} has no column {quote(name)}.{hint}")
+        suggestion = near_match(name, headers + declared)
+        if re.fullmatch(r"\w+\((.+)\)|.+[²³]|.+\^.+|.+ [x×] .+", name):
+            return f"{suggestion} A term is written x, log(x), sqrt(x), x^2, x:z or x*z."
+        ends = re.split(r" *[-–:] *", name)
+        if len(ends) == 2 and all(map(self.lookup, ends)):
+            return f" For a span of items, write {ends[0]} to {ends[1]}."
+        return suggestion or self._hint_at_headers(headers)
+
+    def _hint_at_headers(self, headers: list[str]) -> str:
+        reading = self.table.reading
+        hint = f" Its columns are {listing([quote(header) for header in headers], 8)}."
+        if reading.header_row:
+            hint += f" If the names are not in row {reading.header_row}, set header_row under data."
+        may_be_misread = reading.encoding and "utf" not in reading.encoding.lower()
+        if may_be_misread and not all(map(str.isascii, headers)):
+            hint += " If they look garbled, set encoding under data."
+        return hint
 
     def spec(self, variable: str) -> VariableSpec:
         return self.study.variables.get(variable) or VariableSpec.model_construct()
@@ -112,9 +126,9 @@ class Catalogue:
 
     def unlabelled_measure(self, variable: str) -> Measure:
         """As the file alone names it."""
-        spec, column = self.spec(variable), self.column(variable)
-        is_by_number = bool(_BY_NUMBER.fullmatch(variable))
-        name = (column.name or variable) if is_by_number else variable
+        spec = self.spec(variable)
+        column = self.column(variable)
+        name = column.name if column.name and _BY_NUMBER.fullmatch(variable) else variable
         described = column.metadata.label or (column.name if spec.column else "")
         # A file's label can stand in a sentence if it is short and no question. Its question number cannot.
         short = re.sub(r"^\w{0,3}\d\w{0,2}[.)] +|:$", "", column.metadata.label)
@@ -133,7 +147,8 @@ class Catalogue:
             for position, column in between.items()
             if column.name or (column.filled.any() and self.table.reading.is_guarded)
         ]
-        if strays := _of_another_stem([column.name for column in between.values() if column.name]):
+        strays = _of_another_stem([column.name for column in between.values() if column.name])
+        if strays:
             raise refusal(
                 f"{quote(item)} means every column between those two, so it takes in "
                 f"{listing(list(map(quote, strays)), 3)}. List the items one by one."
@@ -143,11 +158,11 @@ class Catalogue:
     def check_declarations(self, problems: Problems) -> None:
         """A misspelt variable would otherwise lose its missing codes or range without a word."""
         for name, spec in self.study.variables.items():
+            found = self.positions(spec.column or name)
             if name in self.study.scales:
                 problems.add(f"{quote(name)} is a scale. Put its label under scales.", "variables", name)
-            elif not (found := self.positions(spec.column or name)):
-                with problems.gather("variables", name):
-                    raise self.unknown(spec.column or name)
+            elif not found:
+                problems.add(str(self.unknown(spec.column or name)), "variables", name)
             elif spec.column is None and self._spellings.get(found[0], name) != name:
                 problems.add(f"{quote(name)} is declared twice, in two spellings. Keep one.", "variables", name)
         for name in self.study.scales:
@@ -157,7 +172,10 @@ class Catalogue:
 
 def _of_another_stem(names: list[str]) -> list[str]:
     """Questionnaires often interleave their scales, as in A1, B1, A2, B2."""
-    first, last = (_NUMBERED.fullmatch(fold("".join(end))) for end in (names[:1], names[-1:]))
+    if not names:
+        return []
+    first = _NUMBERED.fullmatch(fold(names[0]))
+    last = _NUMBERED.fullmatch(fold(names[-1]))
     if not (first and last and first[1] == last[1]):
         return []
     return [name for name in names if not re.match(rf"{re.escape(first[1])}\d", fold(name))]

@@ -1,23 +1,25 @@
 """The clean stage: exclusions, then the values of every column that a model uses."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
-import pyarrow.compute as pc
 
 from regpipe.data import arrays
-from regpipe.data.cleaning.branches import refuse_branches
 from regpipe.data.cleaning.catalogue import Catalogue
 from regpipe.data.cleaning.categories import as_categorical, is_categorical
 from regpipe.data.cleaning.cleaned import Cleaned
-from regpipe.data.cleaning.code_lists import refuse_run_together
 from regpipe.data.cleaning.exclusion import all_cases, apply_rules
-from regpipe.data.cleaning.recipe import resolve
-from regpipe.data.cleaning.roles import checked_weights, cluster_codes, sequence
-from regpipe.data.cleaning.totals import refuse_labelled_totals, refuse_unlabelled_totals
+from regpipe.data.cleaning.guards.branches import refuse_branches
+from regpipe.data.cleaning.guards.code_lists import refuse_run_together
+from regpipe.data.cleaning.guards.totals import refuse_labelled_totals, refuse_unlabelled_totals
+from regpipe.data.cleaning.recipe import for_second_file, resolve
 from regpipe.data.cleaning.values import ColumnValues
-from regpipe.data.records import Exclusion, Item, Measure, Recipe
+from regpipe.data.records import Item, Measure, Recipe
+from regpipe.data.roles import Role, with_roles
 from regpipe.data.sample.cases import Cases
+from regpipe.data.sample.design import Design
 from regpipe.data.sample.variables import Categorical
 from regpipe.data.table import RawTable
 from regpipe.errors import Problems, Where, refusal
@@ -25,17 +27,22 @@ from regpipe.names import quote
 from regpipe.study.schema import Analysis, SecondFile
 
 
-def clean(table: RawTable, study: Analysis, model: str) -> Cleaned:
-    catalogue, problems = Catalogue(study, table), Problems()
-    return _Cleaner(catalogue, model, resolve(catalogue, model, problems), problems).run()
+def clean(table: RawTable, study: Analysis, model: str, *, identifying: Iterable[str] = ()) -> Cleaned:
+    """Where `study` holds only some of the models, `identifying` must be the `identifying_columns` of them all."""
+    catalogue = Catalogue(study, table, identifying)
+    problems = Problems()
+    recipe = resolve(catalogue, model, problems)
+    return _Cleaner(catalogue, model, recipe, problems).run()
 
 
 def clean_second_file(table: RawTable, study: Analysis, model: str, first: Cleaned, key: SecondFile) -> Cleaned:
     """The file that `key` names, by the rules of the first file, whose ID column it need not have."""
-    catalogue, recipe = Catalogue(study, table), first.recipe.for_second_file(key)
+    catalogue = Catalogue(study, table)
     if study.data.id and not catalogue.has_column(study.data.id):
-        catalogue = Catalogue(study.model_copy(update={"data": study.data.model_copy(update={"id": None})}), table)
-    return _Cleaner(catalogue, model, recipe, Problems(), first, key).run()
+        without_id = study.data.model_copy(update={"id": None})
+        catalogue = Catalogue(study.model_copy(update={"data": without_id}), table)
+    recipe = for_second_file(first.recipe, key)
+    return _Cleaner(catalogue, model, recipe, Problems(), first=first, second_file=key).run()
 
 
 class _Cleaner:
@@ -45,42 +52,56 @@ class _Cleaner:
         model: str,
         recipe: Recipe,
         problems: Problems,
+        *,
         first: Cleaned | None = None,
         second_file: SecondFile | None = None,
     ) -> None:
-        self.catalogue, self.problems, self.first, self.recipe = catalogue, problems, first, recipe
+        self.catalogue = catalogue
+        self.spec = catalogue.study.models[model]
         self.where: Where = ("models", model)
+        self.recipe = recipe
+        self.problems = problems
+        self.first = first
         self.second_file = second_file
-        cases = all_cases(catalogue, problems)
-        read = len(cases)
-        cases, applied = apply_rules(catalogue, model, cases, problems, second_file)
-        kind = catalogue.study.models[model].weight_kind if recipe.weight else None
-        self.result = Cleaned(recipe, catalogue.table.reading, read, cases, [rule.record for rule in applied], kind)
+        everyone = all_cases(catalogue, problems)
+        cases, applied = apply_rules(catalogue, model, everyone, problems, second_file)
+        self.result = Cleaned(
+            recipe=recipe,
+            reading=catalogue.table.reading,
+            read=len(everyone),
+            cases=cases,
+            applied=applied,
+            design=Design(weight_kind=self.spec.weight_kind if recipe.weight else None),
+        )
 
     def run(self) -> Cleaned:
-        recipe, result, table = self.recipe, self.result, self.catalogue.table
+        result = self.result
+        table = self.catalogue.table
         real_rows = self.catalogue.study.data.real_rows
-        with self.problems.gather(*self.where, "weights"):
-            if recipe.weight:
-                self._weights(recipe.weight)
-            elif not self.second_file:
-                self._refuse_ignored_weight()
+        # These settle who the cases are, so that junk in a row that they exclude stops nothing.
+        for role, name in with_roles(self.recipe.design):
+            if role.zero_excludes_case:
+                self._design_column(role, name)
+        if not (self.recipe.weight or self.second_file):
+            self._check_no_weight_is_ignored()
         result.cases = _with_repeats(result.cases)
-        with self.problems.gather("data", "path"):
-            if table.reading.is_guarded:
+        if table.reading.is_guarded:
+            with self.problems.gather("data", "path"):
                 refuse_labelled_totals(table, result.cases, real_rows, self.second_file)
-        for name in recipe.variables:
-            self._scale(name) if name in recipe.scales else self._variable(name)
-        with self.problems.gather(*self.where, "cluster"):
-            if recipe.cluster:
-                result.clusters = cluster_codes(self.catalogue, self._values(recipe.cluster))
-        with self.problems.gather(*self.where, "order"):
-            if recipe.order:
-                result.order = sequence(self._values(recipe.order))
+        for name in self.recipe.variables:
+            if name in self.recipe.scales:
+                self._scale(name)
+            else:
+                self._variable(name)
+        for role, name in with_roles(self.recipe.design):
+            if not role.zero_excludes_case:
+                self._design_column(role, name)
         self.problems.raise_any()
         if table.reading.is_guarded:
             columns = [*result.variables.values(), *result.items.values()]
             refuse_unlabelled_totals(table, columns, result.cases, real_rows, self.second_file)
+        if result.design.counts is not None:
+            result.counted_cases = int(np.nansum(result.design.counts))
         if self.catalogue.study.identify == "none":
             result.cases = replace(result.cases, ids=None, repeated=frozenset())
         return result
@@ -95,61 +116,82 @@ class _Cleaner:
         return column
 
     def _variable(self, name: str) -> None:
-        is_outcome = any(formula.outcome.variable == name for formula in self.recipe.formulas.values())
-        with self.problems.gather(*(("variables", name) if name in self.catalogue.study.variables else self.where)):
+        where = ("variables", name) if name in self.catalogue.study.variables else self.where
+        with self.problems.gather(*where):
             column = self._values(name)
-            if is_outcome and (column.spec.type == "categorical" or column.spec.implies_categories):
-                raise refusal(f"The outcome {quote(name)} is categorical, and linear regression needs a quantity.")
-            if self.first:
-                categorical = isinstance(self.first.variables[name], Categorical)
-            else:
-                categorical = name == self.recipe.by or (not is_outcome and is_categorical(column))
-            variable = self.result.variables[name] = as_categorical(column) if categorical else column.as_numeric()
-            levels = variable.levels if isinstance(variable, Categorical) else ()
-            write_ins = tuple(level for level in levels if level not in column.changes.public)
+            if not self._is_categorical(column):
+                self.result.variables[name] = column.as_numeric()
+                return
+            variable = as_categorical(column)
+            write_ins = tuple(level for level in variable.levels if level not in column.changes.public)
+            self.result.variables[name] = variable
             self.result.measures[name] = replace(self.result.measures[name], write_ins=write_ins)
+
+    def _is_categorical(self, column: ColumnValues) -> bool:
+        name = column.name
+        is_outcome = any(formula.outcome.variable == name for formula in self.recipe.formulas.values())
+        if is_outcome and (column.spec.type == "categorical" or column.spec.implies_categories):
+            raise refusal(f"The outcome {quote(name)} is categorical, and linear regression needs a quantity.")
+        if self.first:
+            return isinstance(self.first.variables[name], Categorical)
+        if name == self.recipe.by:
+            return True
+        return not is_outcome and is_categorical(column)
 
     def _scale(self, name: str) -> None:
         if name == self.recipe.by:
             self.problems.add(f"by needs categories, and {quote(name)} is a scale.", *self.where, "by")
+        result = self.result
         key = self.recipe.scales[name]
-        spec, result = self.catalogue.study.scales[name], self.result
-        result.measures[name] = Measure(name, scale=key, guessed=tuple(spec.guessed))
+        result.measures[name] = Measure(name, scale=key, guessed=tuple(self.catalogue.study.scales[name].guessed))
         for item in key.items:
-            with self.problems.gather("scales", item.owner, "items"):
-                if item not in result.items:
+            if item not in result.items:
+                with self.problems.gather("scales", item.owner, "items"):
                     result.items[item] = self._values(item.name, item).as_answers()
         is_whole = key.items and all(item in result.items for item in key.items)
         if is_whole and result.reading.is_guarded and not self.second_file:
             with self.problems.gather("scales", name):
                 refuse_branches(name, key, [result.items[item] for item in key.items])
 
-    def _refuse_ignored_weight(self) -> None:
+    def _design_column(self, role: Role, name: str) -> None:
+        result = self.result
+        with self.problems.gather(*self.where, role.key):
+            column = self._values(name)
+            values = role.read(column)
+            if role.check:
+                role.check(column, self.spec)
+            added: dict[str, Any] = {role.field: values}
+            result.design = replace(result.design, **added)
+            if role.zero_excludes_case:
+                is_zero = values == 0
+                result.weightless = np.concatenate([result.weightless, result.cases.rows[is_zero]])
+                result.cases = result.cases.take(~is_zero)
+                result.design = result.design.take(~is_zero)
+
+    def _check_no_weight_is_ignored(self) -> None:
         """SPSS takes any weight for a count of cases, so only the user knows which kind it is."""
-        if (name := self.result.reading.weight) and not self.catalogue.study.data.file_weight:
-            raise refusal(
+        name = self.result.reading.weight
+        if name and not self.catalogue.study.data.file_weight:
+            self.problems.add(
                 f"The file was saved with WEIGHT BY {name}, which SPSS applies on opening it. Add weights: "
                 f"{{column: {name}, kind: sampling}} to the model if it is a survey weight, or kind: frequency if it "
-                "counts identical cases, as SPSS assumes. To go without it, set file_weight: ignore under data."
+                "counts identical cases, as SPSS assumes. To go without it, set file_weight: ignore under data.",
+                *self.where,
+                "weights",
             )
-
-    def _weights(self, name: str) -> None:
-        result = self.result
-        weights = checked_weights(self._values(name), result.weight_kind)
-        if (zero := weights == 0).any():
-            result.exclusions.append(Exclusion("", None, int(zero.sum())))
-        result.cases, result.weights = result.cases.take(~zero), weights[~zero]
-        result.counted_cases = int(np.nansum(weights)) if result.weight_kind == "frequency" else None
 
 
 def _with_repeats(cases: Cases) -> Cases:
+    """Notes the IDs that several cases share, and gives each person a number."""
     if cases.ids is None:
         return cases
-    codes, distinct = arrays.encode(cases.ids if len(cases) == len(cases.ids) else arrays.take(cases.ids, cases.rows))
-    twice = np.flatnonzero(np.bincount(codes, minlength=len(distinct))[: len(distinct)] > 1)
-    if not (repeated := frozenset(filter(None, arrays.take(distinct, twice).to_pylist()))):
+    ids = cases.ids if len(cases) == len(cases.ids) else arrays.take(cases.ids, cases.rows)
+    codes, distinct = arrays.encode(ids)
+    uses = np.bincount(codes, minlength=len(distinct))[: len(distinct)]
+    repeated = frozenset(filter(None, arrays.take(distinct, np.flatnonzero(uses > 1)).to_pylist()))
+    if not repeated:
         return cases
-    is_named = arrays.to_mask(pc.match_substring_regex(cases.ids, "."))[cases.rows]
+    is_named = arrays.matching(ids, ".")
     persons = np.zeros(len(cases.ids), np.int64)
     persons[cases.rows] = np.where(is_named, codes, len(distinct) + np.arange(len(cases)))
-    return Cases(cases.rows, cases.ids, repeated, persons)
+    return replace(cases, repeated=repeated, persons=persons)

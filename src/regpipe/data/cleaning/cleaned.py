@@ -4,10 +4,15 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from regpipe.data.cleaning.exclusion import Applied
 from regpipe.data.records import Changes, Exclusion, Item, Measure, Reading, Recipe
 from regpipe.data.sample.cases import Cases
+from regpipe.data.sample.design import Design
 from regpipe.data.sample.variables import Answers, Variable
-from regpipe.study.schema import WeightKind
+
+
+def _no_rows() -> np.ndarray:
+    return np.empty(0, int)
 
 
 @dataclass
@@ -18,28 +23,36 @@ class Cleaned:
     reading: Reading
     read: int
     cases: Cases
-    exclusions: list[Exclusion]
-    weight_kind: WeightKind | None
+    applied: list[Applied]  # the rules, each with the rows that it removed
+    design: Design
+    weightless: np.ndarray = field(default_factory=_no_rows)  # the rows that then went for a weight of zero
     variables: dict[str, Variable] = field(default_factory=dict)
     items: dict[Item, Answers] = field(default_factory=dict)
     measures: dict[str, Measure] = field(default_factory=dict)
     changes: dict[str, Changes] = field(default_factory=dict)
-    weights: np.ndarray | None = None
-    clusters: np.ndarray | None = None  # numbered by first appearance; -1 is missing
-    order: np.ndarray | None = None
-    counted_cases: int | None = None  # under frequency weights; a group keeps the whole file's
+    counted_cases: int = 0  # under frequency weights; a group keeps the whole file's
+
+    @property
+    def exclusions(self) -> list[Exclusion]:
+        exclusions = [rule.record for rule in self.applied]
+        if len(self.weightless):
+            exclusions.append(Exclusion(reason="", rule=None, count=len(self.weightless)))
+        return exclusions
+
+    @property
+    def rows_left_by_rules(self) -> np.ndarray:
+        """Those of the cases, and then the weightless ones."""
+        return np.concatenate([self.cases.rows, self.weightless])
 
     def take(self, rows: np.ndarray) -> "Cleaned":
         """Some of the rows, as if the file had held no others."""
-        weights, clusters, order = (None if v is None else v[rows] for v in (self.weights, self.clusters, self.order))
         return replace(
             self,
             read=len(rows),
             cases=self.cases.take(rows),
-            exclusions=[],
+            applied=[],
+            design=self.design.take(rows),
+            weightless=_no_rows(),
             variables={name: variable.take(rows) for name, variable in self.variables.items()},
             items={item: answers.take(rows) for item, answers in self.items.items()},
-            weights=weights,
-            clusters=clusters,
-            order=order,
         )

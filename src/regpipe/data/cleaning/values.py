@@ -6,9 +6,9 @@ import numpy as np
 
 from regpipe.data.cleaning.catalogue import Catalogue
 from regpipe.data.cleaning.disclosure import public_values
-from regpipe.data.cleaning.label_order import are_out_of_order, given_labels
-from regpipe.data.cleaning.ladders import ordered_scores
 from regpipe.data.entries.cells import Cells, read_cells
+from regpipe.data.entries.label_order import are_out_of_order, given_labels
+from regpipe.data.entries.ladders import ordered_scores
 from regpipe.data.entries.sentinels import suspected_codes
 from regpipe.data.entries.survey_tools import PLACEHOLDERS
 from regpipe.data.records import Changes, Item
@@ -22,48 +22,68 @@ class ColumnValues:
     """A column in the given cases, after its missing codes and corrections."""
 
     def __init__(self, catalogue: Catalogue, name: str, cases: Cases, item: Item | None = None) -> None:
-        self.name, self.cases, self.item = name, cases, item
+        self.name = name
+        self.cases = cases
+        self.item = item
         self.spec = catalogue.spec(name)
-        self.changes = Changes()
+        self.raw = catalogue.column(name)
         self._data = catalogue.study.data
-        scale = catalogue.study.scales[item.owner] if item else None
-        self.recode = self.spec.recode or (scale.recode if scale else None)
-        column, reading = catalogue.column(name), catalogue.table.reading
-        self.is_guarded = reading.is_guarded and not column.metadata.is_clean
-        self._ends = tuple(column.metadata.ends)
+        self._scale = catalogue.study.scales[item.owner] if item else None
+        self.recode = self.spec.recode or (self._scale.recode if self._scale else None)
+        reading = catalogue.table.reading
+        self.is_guarded = reading.is_guarded and not self.raw.metadata.is_clean
         rows = None if len(cases) == catalogue.table.rows else cases.rows
-        self.as_read = self.cells = read_cells(column, reading, rows, is_numeric=self.spec.type == "numeric")
-        self.changes.number_style = list(self.cells.style)
-        declared = [*column.metadata.missing_values, *self._data.missing_codes, *self.spec.missing_codes]
-        missing = {code: self.cells.find(code) for code in declared + (scale.missing_codes if scale else [])}
-        self.unused_codes = [code for code, found in missing.items() if not found.any()]
+        as_read = read_cells(self.raw, reading, rows, is_numeric=self.spec.type == "numeric")
+        self.cells = as_read
+        self.changes = Changes(number_style=list(as_read.style))
+        self.unused_codes = self._apply_missing_codes()
+        self._apply_corrections()
+        self._blank_gap_marks()
+        self.changes.public = public_values(as_read, [*self.changes.missing_codes, *self.spec.replace])
+        if "replace" in self.spec.guessed:  # those are the words of a rating
+            self.changes.public |= set(self.spec.replace)
+
+    def _apply_missing_codes(self) -> list[str]:
+        """Gives the declared codes that no case has."""
+        declared = [*self.raw.metadata.missing_values, *self._data.missing_codes, *self.spec.missing_codes]
+        if self._scale:
+            declared += self._scale.missing_codes
+        missing = {code: self.cells.find(code) for code in declared}
+        unused = [code for code, found in missing.items() if not found.any()]
         missing |= self._placeholders()
-        for low, high in column.metadata.missing_ranges:
+        for low, high in self.raw.metadata.missing_ranges:
             inside = np.flatnonzero((self.cells.numbers >= low) & (self.cells.numbers <= high))
             missing |= {self.cells.text(entry): self.cells.mask([entry]) for entry in inside.tolist()}
         self.changes.missing_codes = {code: self.count(found) for code, found in missing.items() if found.any()}
         self.cells = self.cells.substitute((found, None) for found in missing.values())
+        return unused
+
+    def _apply_corrections(self) -> None:
         corrections = self.cells.match(self.spec.replace)
         self.changes.replaced = sum(map(self.count, corrections.values()))
         self.changes.corrections = dict(self.spec.replace)
         self.cells = self.cells.substitute((found, self.spec.replace[old]) for old, found in corrections.items())
-        self._blank_gap_marks()
-        self.changes.public = public_values(self.as_read, [*self.changes.missing_codes, *self.spec.replace])
-        self.changes.public |= set(self.spec.replace if "replace" in self.spec.guessed else ())  # a rating's own words
 
     def _placeholders(self) -> dict[str, np.ndarray]:
         """A survey tool's own words for no answer, unless the study gives them a meaning."""
+        if not (self.is_guarded and self.cells.words):
+            return {}
         listed = [*self.spec.replace, *(self.recode or ()), *(self.spec.levels or ())]
-        words = PLACEHOLDERS if self.is_guarded and self.cells.words else ()
-        return {word: self.cells.find(word) for word in words if not matches(word, listed)}
+        return {word: self.cells.find(word) for word in PLACEHOLDERS if not matches(word, listed)}
 
     def ends(self) -> tuple[str, ...]:
         """The words of the lowest and highest score, as far as the study file or the labels give them."""
-        scores = self.changes.recode or self.changes.corrections
-        worded = {word: as_number(score or "") for word, score in scores.items() if word in self.changes.public}
-        by_score = {score: word for word, score in worded.items() if score is not None and as_number(word) is None}
+        if self.raw.metadata.ends:
+            return tuple(self.raw.metadata.ends)
+        by_score = {}
+        for word, target in (self.changes.recode or self.changes.corrections).items():
+            score = as_number(target or "")
+            if score is not None and word in self.changes.public and as_number(word) is None:
+                by_score[score] = word
         by_score = by_score or given_labels(self.cells)
-        return self._ends or ((by_score[min(by_score)], by_score[max(by_score)]) if len(by_score) > 1 else ())
+        if len(by_score) < 2:
+            return ()
+        return by_score[min(by_score)], by_score[max(by_score)]
 
     def count(self, entries: np.ndarray) -> int:
         return int(self.cells.counts[entries].sum())
@@ -78,16 +98,24 @@ class ColumnValues:
 
     def examples(self, entries: np.ndarray) -> str:
         """The first few offending values, each with the first case that has it."""
-        rows = np.flatnonzero(entries[self.cells.codes])
-        firsts = np.sort(rows[np.unique(self.cells.codes[rows], return_index=True)[1]])[:3].tolist()
-        shown = [f"{quote(self.cells.text(int(self.cells.codes[i])))} in {self.cases.mention(i)}" for i in firsts]
-        return listing(shown) + (f" ({len(rows):,} rows in all)" if len(rows) > len(shown) else "")
+        codes = self.cells.codes
+        cases = np.flatnonzero(entries[codes])
+        _, firsts = np.unique(codes[cases], return_index=True)
+        shown = [
+            f"{quote(self.cells.text(int(codes[case])))} in {self.cases.mention(case)}"
+            for case in np.sort(cases[firsts])[:3].tolist()
+        ]
+        if len(cases) > len(shown):
+            return f"{listing(shown)} ({len(cases):,} rows in all)"
+        return listing(shown)
 
     def refuse(self, message: str, key: str | None = None) -> StudyError:
         """Placed on the declaration that is at fault, where there is one."""
         if key and getattr(self.spec, key):
             return refusal(message, "variables", self.name, key)
-        return refusal(message, "scales", self.item.owner, key) if key and self.item else refusal(message)
+        if key and self.item:
+            return refusal(message, "scales", self.item.owner, key)
+        return refusal(message)
 
     def recoded(self) -> Cells:
         """Answers that the recode does not list are left as they are."""
@@ -113,11 +141,11 @@ class ColumnValues:
         self.cells = self.recoded()
 
     def apply_range(self, *, strict: bool = True) -> None:
-        for bounds in filter(None, [self.spec.range, self.item.range if self.item else None]):
-            outside = (self.cells.numbers < bounds[0]) | (self.cells.numbers > bounds[1])
+        for low, high in filter(None, [self.spec.range, self.item.range if self.item else None]):
+            outside = (self.cells.numbers < low) | (self.cells.numbers > high)
             if strict and outside.any() and self._data.out_of_range == "refuse":
                 raise self.refuse(
-                    f"{quote(self.name)} must lie between {number_text(bounds[0])} and {number_text(bounds[1])}, but "
+                    f"{quote(self.name)} must lie between {number_text(low)} and {number_text(high)}, but "
                     f"has {self.examples(outside)}. Correct the data, add the value to missing_codes, or set "
                     "out_of_range: missing under data.",
                     "range",
@@ -148,14 +176,15 @@ class ColumnValues:
             return
         if (words & ~self.cells.gap_marks()).any():
             words &= ~self.cells.gap_marks()
-        if self.cells.has_ticks and (ticked := words & self.cells.mask(self._with_commas())).any():
+        ticked = words & self.cells.words_where(lambda word: "," in word)
+        if self.cells.has_ticks and ticked.any():
             raise refusal(
                 f"{quote(self.name)} has {self.examples(ticked)}, which seem to be several ticked boxes. Give it "
                 "type: categorical to make each combination a category, or list them under recode or missing_codes. "
                 "If they are numbers with decimal commas, give it type: numeric."
             )
         numbers = ~np.isnan(self.cells.numbers)
-        if 0 < self.count(numbers) < self.count(words) / 2 and len(np.unique(self.cells.numbers[numbers])) < 4:
+        if 0 < self.count(numbers) < self.count(words) / 2 and len(self.cells.distinct_numbers()) < 4:
             raise refusal(
                 f"{quote(self.name)} holds words, but also {self.examples(numbers)}. If that means no answer, add it "
                 "to missing_codes. Otherwise set type: categorical, or give every answer a number with recode."
@@ -169,9 +198,6 @@ class ColumnValues:
             )
         raise refusal(f"{quote(self.name)} should hold numbers, but has {self.examples(words)}. {fix}")
 
-    def _with_commas(self) -> list[int]:
-        return [entry for entry, word in self.cells.words.items() if "," in word]
-
     def _refuse_disordered_codes(self) -> None:
         labels = given_labels(self.cells) if self.is_guarded else {}
         if not are_out_of_order(labels):
@@ -179,10 +205,10 @@ class ColumnValues:
         named = [f"{number_text(code)} = {label}" for code, label in labels.items()]
         scores = ordered_scores(labels.values()) or {}
         example = ", ".join(f"{quote(label)}: {'null' if score is None else score}" for label, score in scores.items())
+        advice = f"as in recode: {{{example}}}" if example else "or null if it is no answer."
         raise self.refuse(
             f"The codes of {quote(self.name)} do not follow the order of their labels ({listing(named, 12)}), so they "
-            "cannot be used as scores. Give each answer its score with recode"
-            + (f", as in recode: {{{example}}}" if example else ", or null if it is no answer."),
+            f"cannot be used as scores. Give each answer its score with recode, {advice}",
             "recode",
         )
 

@@ -1,7 +1,8 @@
 """A column as its distinct entries, so that each step of cleaning handles an answer once, however many gave it."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -17,6 +18,7 @@ from regpipe.data.table import RawColumn
 from regpipe.names import as_number, fold, number_text, tidy
 
 GAP_MARKS = frozenset({"na", "n/a", "nan", ".", "#n/a", "#null!"})
+ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d\S*)?")
 _MOST_SPELLINGS = 1000
 
 
@@ -53,6 +55,15 @@ class Cells:
         chosen[list(entries)] = True
         return chosen
 
+    def words_where(self, holds: Callable[[str], object]) -> np.ndarray:
+        return self.mask(entry for entry, word in self.words.items() if holds(word))
+
+    def numbers_by_row(self) -> np.ndarray:
+        return self.numbers[self.codes]
+
+    def distinct_numbers(self) -> np.ndarray:
+        return np.unique(self.numbers[~np.isnan(self.numbers)])
+
     def text(self, entry: int) -> str:
         return self.words.get(entry) or self.spellings.get(entry) or number_text(self.numbers[entry])
 
@@ -66,13 +77,13 @@ class Cells:
     def find(self, value: str, *, by_label: bool = True) -> np.ndarray:
         """The entries that a value in the study file means: by number, by text in any case, or by label."""
         found = self.mask(self._by_text.get(fold(value), []))
-        if (number := self.number(value)) is not None:
-            # Stata stores 99.9 in single precision.
-            single = float(np.float32(number)) if 1e-30 < abs(number) < 1e30 and not number.is_integer() else number
-            return found | (self.numbers == number) | (self.numbers == single)
-        for code, label in self.labels.items() if by_label else ():
-            if fold(label) == fold(value):
-                found |= self.find(code, by_label=False)
+        number = self.number(value)
+        if number is not None:
+            return found | (self.numbers == number) | (self.numbers == _in_single_precision(number))
+        if by_label:
+            for code, label in self.labels.items():
+                if fold(label) == fold(value):
+                    found |= self.find(code, by_label=False)
         return found
 
     def match(self, values: Iterable[str]) -> dict[str, np.ndarray]:
@@ -81,15 +92,18 @@ class Cells:
         exact = {entry: word for entry, word in self.words.items() if word in found}
         taken = self.mask(exact)
         for value in found:
-            own = self.mask(entry for entry, word in exact.items() if word == value)
-            found[value] = own | (found[value] & ~taken)
+            is_exact = self.mask(entry for entry, word in exact.items() if word == value)
+            found[value] = is_exact | (found[value] & ~taken)
             taken |= found[value]
         return found
 
     def substitute(self, changes: Iterable[tuple[np.ndarray, str | None]]) -> "Cells":
-        if not (changes := [(chosen, target) for chosen, target in changes if chosen.any()]):
+        changes = [(chosen, target) for chosen, target in changes if chosen.any()]
+        if not changes:
             return self
-        numbers, words, spellings = self.numbers.copy(), dict(self.words), dict(self.spellings)
+        numbers = self.numbers.copy()
+        words = dict(self.words)
+        spellings = dict(self.spellings)
         for chosen, target in changes:
             number = None if target is None else as_number(target)
             numbers[chosen] = np.nan if number is None else number
@@ -108,7 +122,17 @@ class Cells:
         )
 
     def gap_marks(self) -> np.ndarray:
-        return self.mask(entry for entry, word in self.words.items() if word.casefold() in GAP_MARKS)
+        return self.words_where(lambda word: word.casefold() in GAP_MARKS)
+
+    def dates(self) -> np.ndarray:
+        return self.words_where(ISO_DATE.fullmatch)
+
+
+def _in_single_precision(number: float) -> float:
+    """As Stata stores 99.9."""
+    if number.is_integer() or not 1e-30 < abs(number) < 1e30:
+        return number
+    return float(np.float32(number))
 
 
 def read_cells(
@@ -126,20 +150,22 @@ def read_cells(
     parsed = parse_numbers(distinct, column.name, reading, column.metadata.decimal)
     is_word = np.isnan(parsed.numbers)
     words = _texts(distinct, is_word)
-    few = parsed.style and len(distinct) <= _MOST_SPELLINGS
-    spellings = _texts(distinct, ~is_word) if few else {}
+    keeps_spellings = parsed.style and len(distinct) <= _MOST_SPELLINGS
+    spellings = _texts(distinct, ~is_word) if keeps_spellings else {}
     numbers = np.append(parsed.numbers, np.nan)
     if stored is not None:
         codes = np.where(codes == len(distinct), stored.codes + len(numbers), codes)
         words |= {entry + len(numbers): word for entry, word in stored.words.items()}
         numbers = np.concatenate([numbers, stored.numbers])
-    cells = Cells(codes, numbers, words, spellings, labels, parsed.decimal, parsed.style)
+    cells = Cells(codes, numbers, words, spellings=spellings, labels=labels, decimal=parsed.decimal, style=parsed.style)
     is_settled = is_numeric or column.metadata.decimal or not reading.is_guarded
     return cells.with_commas_as_words() if not is_settled and _holds_ticks(cells, reading) else cells
 
 
 def _holds_ticks(cells: Cells, reading: Reading) -> bool:
-    if len(cells.numbers) > _MOST_SPELLINGS or not any("," in t for t in (cells.words | cells.spellings).values()):
+    if len(cells.numbers) > _MOST_SPELLINGS:
+        return False
+    if not any("," in text for text in (cells.words | cells.spellings).values()):
         return False
     texts = map(cells.text, np.flatnonzero(~cells.blank).tolist())
     return are_ticks(texts, decimal_commas_expected=expects_decimal_commas(reading))
@@ -160,13 +186,16 @@ def _texts(distinct: pa.Array, chosen: np.ndarray) -> dict[int, str]:
 
 def identifiers(column: RawColumn) -> pa.Array:
     """The cells as exact text, for IDs and clusters: 007 is not 7 and a1 is not A1, but 906.0 is 906."""
-    kinds = [] if column.texts is None else [pc.utf8_trim_whitespace(arrays.unpacked(column.texts))]
-    if kinds and arrays.to_mask(pc.ends_with(kinds[0], ".0")).any():
-        kinds = [pc.replace_substring_regex(kinds[0], r"^(\d+)\.0$", r"\1")]
+    forms = []
+    if column.texts is not None:
+        texts = pc.utf8_trim_whitespace(arrays.unpacked(column.texts))
+        if arrays.to_mask(pc.ends_with(texts, ".0")).any():
+            texts = pc.replace_substring_regex(texts, r"^(\d+)\.0$", r"\1")
+        forms.append(texts)
     if column.numbers is not None:
         known = column.numbers[~np.isnan(column.numbers)]
         numbers = arrays.from_numbers(column.numbers)
         if np.all((known == np.round(known)) & (np.abs(known) < 2**62)):
             numbers = pc.cast(numbers, pa.int64(), safe=False)
-        kinds.append(pc.cast(numbers, pa.string()))
-    return pc.coalesce(*kinds)
+        forms.append(pc.cast(numbers, pa.string()))
+    return pc.coalesce(*forms)

@@ -39,10 +39,7 @@ class Sample:
         return variable if isinstance(variable, Categorical) else None
 
     def values_of(self, case: int) -> dict[str, float | str]:
-        return {
-            name: own.levels[own.codes[case]] if isinstance(own, Categorical) else float(own.values[case])
-            for name, own in self.variables.items()
-        }
+        return {name: variable.value_of(case) for name, variable in self.variables.items()}
 
     def take(self, chosen: np.ndarray) -> "Sample":
         """Keeps the levels, so that a design keeps its columns."""

@@ -24,7 +24,9 @@ class Cases:
 
     def people(self) -> int | None:
         """Their number, if some have several rows."""
-        count = len(self) if self.persons is None else int(np.count_nonzero(np.bincount(self.persons[self.rows])))
+        if self.persons is None:
+            return None
+        count = int(np.count_nonzero(np.bincount(self.persons[self.rows])))
         return count if count < len(self) else None
 
     def row(self, case: int) -> int:
@@ -33,14 +35,16 @@ class Cases:
     def name(self, case: int) -> str:
         if self.ids is None:
             return str(self.row(case))
-        own = self.ids[self.row(case) - 1].as_py()
-        if not own:
+        identifier = self._identifier(case)
+        if not identifier:
             return f"row {self.row(case)}"
-        return f"{own} (row {self.row(case)})" if own in self.repeated else own
+        return f"{identifier} (row {self.row(case)})" if identifier in self.repeated else identifier
 
     def mention(self, case: int) -> str:
         """For messages."""
-        name, row = self.name(case), f"row {self.row(case)}"
-        return (
-            f"data {row}" if self.ids is None or name == row else f"case {name.removesuffix(f' ({row})')} (data {row})"
-        )
+        identifier = self._identifier(case)
+        row = f"data row {self.row(case)}"
+        return f"case {identifier} ({row})" if identifier else row
+
+    def _identifier(self, case: int) -> str | None:
+        return None if self.ids is None else self.ids[int(self.rows[case])].as_py()

@@ -1,10 +1,14 @@
-"""How the cases were drawn: their weights, their clusters and their order."""
+"""How the cases were drawn. Each column of it has its entry in `data/roles.py`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
 
 import numpy as np
 
 from regpipe.study.schema import WeightKind
+
+# Marks a field of group codes, with -1 for a gap. `take` numbers them again from 0, and skips no number.
+_GROUPS = {"groups": True}
 
 
 @dataclass(frozen=True)
@@ -13,7 +17,7 @@ class Design:
 
     weight_kind: WeightKind | None = None
     weights: np.ndarray | None = None
-    clusters: np.ndarray | None = None  # from 0, without gaps
+    clusters: np.ndarray | None = field(default=None, metadata=_GROUPS)
     order: np.ndarray | None = None
 
     @property
@@ -24,16 +28,25 @@ class Design:
     def cluster_count(self) -> int:
         return 0 if self.clusters is None else int(self.clusters.max(initial=-1)) + 1
 
+    def gaps(self, name: str) -> np.ndarray:
+        """The rows that have no value in one of the fields."""
+        values = getattr(self, name)
+        return np.isnan(values) if np.issubdtype(values.dtype, np.floating) else values < 0
+
     def take(self, chosen: np.ndarray) -> "Design":
-        return Design(
-            self.weight_kind,
-            None if self.weights is None else self.weights[chosen],
-            None if self.clusters is None else _by_first_appearance(self.clusters[chosen]),
-            None if self.order is None else self.order[chosen],
-        )
+        taken: dict[str, Any] = {}
+        for column in fields(self):
+            values = getattr(self, column.name)
+            if isinstance(values, np.ndarray):
+                values = values[chosen]
+                taken[column.name] = _by_first_appearance(values) if column.metadata == _GROUPS else values
+        return replace(self, **taken)
 
 
-def _by_first_appearance(clusters: np.ndarray) -> np.ndarray:
+def _by_first_appearance(groups: np.ndarray) -> np.ndarray:
     """So that their names play no part in a resample."""
-    _, first, codes = np.unique(clusters, return_index=True, return_inverse=True)
-    return np.argsort(np.argsort(first))[codes]
+    distinct, first_rows, codes = np.unique(groups, return_index=True, return_inverse=True)
+    is_group = distinct >= 0
+    numbers = np.full(len(distinct), -1)
+    numbers[is_group] = np.argsort(np.argsort(first_rows[is_group]))
+    return numbers[codes]

@@ -18,6 +18,7 @@ from regpipe.names import inert
 Column: TypeAlias = np.ndarray | pa.Array
 _CELLS_AT_ONCE = 200_000
 _THREADS = 2
+_PIECES_IN_MEMORY = 4 * _THREADS
 
 
 def inert_texts(texts: pa.Array) -> pa.Array:
@@ -29,8 +30,10 @@ def inert_texts(texts: pa.Array) -> pa.Array:
 
 
 def case_columns(cases: Cases) -> list[tuple[str, Column]]:
-    ids = [] if cases.ids is None else [("case", inert_texts(arrays.take(cases.ids, cases.rows)))]
-    return [("row", cases.rows + 1), *ids]
+    columns: list[tuple[str, Column]] = [("row", cases.rows + 1)]
+    if cases.ids is not None:
+        columns.append(("case", inert_texts(arrays.take(cases.ids, cases.rows))))
+    return columns
 
 
 def variable_column(variable: Variable) -> Column:
@@ -53,5 +56,5 @@ def write_csv(path: Path, columns: list[tuple[str, Column]]) -> None:
     # Writing out the digits is the slowest step of a large study, and pyarrow does it on one core.
     with path.open("wb") as file, ThreadPoolExecutor(_THREADS) as threads:
         file.write(codecs.BOM_UTF8)  # without it, Excel misreads accents
-        for first in range(0, len(starts), 4 * _THREADS):
-            file.writelines(threads.map(as_text, starts[first : first + 4 * _THREADS]))
+        for first in range(0, len(starts), _PIECES_IN_MEMORY):
+            file.writelines(threads.map(as_text, starts[first : first + _PIECES_IN_MEMORY]))

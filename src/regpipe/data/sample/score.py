@@ -6,12 +6,13 @@ import numpy as np
 
 from regpipe.data.cleaning.cleaned import Cleaned
 from regpipe.data.records import Accounts, Item, Measure, ScaleKey
+from regpipe.data.roles import with_roles
 from regpipe.data.sample.analysed import Sample
-from regpipe.data.sample.design import Design
 from regpipe.data.sample.variables import Answers, Categorical, Numeric
 
 # Up to this many cases, frequency weights become repeated rows, so that even the random draws are theirs.
 MOST_REPEATED = 20_000
+_MOST_IDS_LISTED = 20
 
 
 @dataclass(frozen=True)
@@ -30,17 +31,20 @@ def keyed(item: Item, answers: Answers) -> Answers:
 
 def answered(cleaned: Cleaned, key: ScaleKey) -> np.ndarray:
     count = np.zeros(len(cleaned.cases), np.int16)
-    for answers in (cleaned.items[item] for item in key.items):
+    for item in key.items:
+        answers = cleaned.items[item]
         count += (~np.isnan(answers.numbers)).take(answers.codes)
     return count
 
 
 def scale_scores(cleaned: Cleaned, key: ScaleKey) -> np.ndarray:
     """A sum with gaps is the mean of the answered items times the number of items."""
-    total, count = np.zeros(len(cleaned.cases)), answered(cleaned, key)
-    for answers in (keyed(item, cleaned.items[item]) for item in key.items):
+    total = np.zeros(len(cleaned.cases))
+    for item in key.items:
+        answers = keyed(item, cleaned.items[item])
         total += np.nan_to_num(answers.numbers).take(answers.codes)
     total *= key.multiply * (len(key.items) if key.score == "sum" else 1)
+    count = answered(cleaned, key)
     return np.divide(total, count, out=np.full(len(total), np.nan), where=count >= key.min_items)
 
 
@@ -50,21 +54,13 @@ def score(cleaned: Cleaned) -> Scored:
         name: Numeric(scale_scores(cleaned, recipe.scales[name])) if name in recipe.scales else cleaned.variables[name]
         for name in recipe.variables
     }
+    eligible = Sample(cleaned.cases, variables, cleaned.design)
     gaps = {name: variable.missing for name, variable in variables.items()}
-    if recipe.weight and cleaned.weights is not None:
-        gaps[recipe.weight] = np.isnan(cleaned.weights)
-    if recipe.cluster and cleaned.clusters is not None:
-        gaps[recipe.cluster] = cleaned.clusters < 0
-    complete = analysed = np.flatnonzero(~np.any(list(gaps.values()), axis=0))
-    design = Design(cleaned.weight_kind, cleaned.weights, cleaned.clusters, cleaned.order)
-    eligible = Sample(cleaned.cases, variables, design)
-    if cleaned.weight_kind == "frequency" and cleaned.weights is not None:
-        counts = np.nan_to_num(cleaned.weights).astype(np.int64)
-        is_counted = (cleaned.counted_cases or 0) > MOST_REPEATED and cleaned.reading.is_guarded
-        analysed = complete if is_counted else np.repeat(complete, counts[complete])
-        sample = replace(eligible, design=replace(design, weights=counts if is_counted else None)).take(analysed)
-    else:  # clusters are always renumbered
-        sample = eligible if len(complete) == len(eligible) and not recipe.cluster else eligible.take(analysed)
+    for role, name in with_roles(recipe.design):
+        if role.gap_deletes_case:
+            gaps[name] = cleaned.design.gaps(role.field)
+    complete = np.flatnonzero(~np.any(list(gaps.values()), axis=0))
+    analysed, sample = _complete_cases(cleaned, eligible, complete)
     sample = sample.without_empty_levels()
     accounts = Accounts(
         read=cleaned.read,
@@ -73,15 +69,30 @@ def score(cleaned: Cleaned) -> Scored:
         analysed=len(complete),
         exclusions=tuple(cleaned.exclusions),
         cases=sample.size,
-        repeated_ids=tuple(sorted(cleaned.cases.repeated)[:20]),
+        repeated_ids=tuple(sorted(cleaned.cases.repeated)[:_MOST_IDS_LISTED]),
         people=sample.people,
         clusters=sample.design.cluster_count or None,
     )
     measures = dict(cleaned.measures)
     for name, before in variables.items():
-        if isinstance(before, Categorical) and (after := sample.categorical(name)) and after.levels:
+        after = sample.categorical(name)
+        if isinstance(before, Categorical) and after and after.levels:
             measures[name] = _with_levels(measures[name], before, after)
-    return Scored(eligible, gaps, analysed, sample, accounts, measures)
+    return Scored(eligible=eligible, gaps=gaps, analysed=analysed, sample=sample, accounts=accounts, measures=measures)
+
+
+def _complete_cases(cleaned: Cleaned, eligible: Sample, complete: np.ndarray) -> tuple[np.ndarray, Sample]:
+    """Their positions among the eligible rows, and the sample that they make."""
+    design = eligible.design
+    if design.counts is None:
+        if len(complete) == len(eligible):  # the variables need no copy, but groups are still numbered again
+            return complete, replace(eligible, design=design.take(complete))
+        return complete, eligible.take(complete)
+    counts = np.nan_to_num(design.counts).astype(np.int64)
+    if cleaned.counted_cases > MOST_REPEATED and cleaned.reading.is_guarded:
+        return complete, replace(eligible, design=replace(design, weights=counts)).take(complete)
+    repeated = np.repeat(complete, counts[complete])
+    return repeated, replace(eligible, design=replace(design, weights=None)).take(repeated)
 
 
 def _with_levels(measure: Measure, before: Categorical, after: Categorical) -> Measure:

@@ -13,6 +13,9 @@ class Numeric:
     def missing(self) -> np.ndarray:
         return np.isnan(self.values)
 
+    def value_of(self, case: int) -> float:
+        return float(self.values[case])
+
     def take(self, rows: np.ndarray) -> "Numeric":
         return Numeric(self.values.take(rows))
 
@@ -47,12 +50,16 @@ class Categorical:
     def reference(self) -> str:
         return self.stated_reference if self.stated_reference in self.levels else self.levels[0]
 
+    def value_of(self, case: int) -> str:
+        return self.levels[self.codes[case]]
+
     def take(self, rows: np.ndarray) -> "Categorical":
         return replace(self, codes=self.codes[rows])
 
     def on_levels(self, levels: tuple[str, ...]) -> "Categorical":
         """A level that is not among those given becomes missing."""
-        moved = np.array([levels.index(level) if level in levels else -1 for level in self.levels] + [-1], np.int16)
+        places = [levels.index(level) if level in levels else -1 for level in self.levels]
+        moved = np.array([*places, -1], np.int16)  # a code of -1 takes the last, and so stays missing
         return replace(self, codes=moved[self.codes], levels=levels)
 
     def without_empty_levels(self) -> "Categorical":

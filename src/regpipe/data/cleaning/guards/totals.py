@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from regpipe.data import arrays
-from regpipe.data.cleaning.summary_rows import EDGE, FEWEST, find_summary
+from regpipe.data.cleaning.guards.summary_rows import EDGE, FEWEST, find_summary
 from regpipe.data.entries.cells import identifiers
 from regpipe.data.sample.cases import Cases
 from regpipe.data.sample.variables import Answers, Categorical, Numeric, Variable

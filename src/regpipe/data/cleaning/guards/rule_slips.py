@@ -6,6 +6,7 @@ from difflib import ndiff
 import numpy as np
 
 from regpipe import limits
+from regpipe.data.cleaning.catalogue import Catalogue
 from regpipe.data.cleaning.values import ColumnValues
 from regpipe.errors import refusal
 from regpipe.names import as_number, fold, listing, matches, number_text, quote
@@ -14,9 +15,20 @@ from regpipe.study.rules import COMPARISONS, Rule
 _LONGEST_ANSWER = 100
 
 
+def refuse_shifted_rows(catalogue: Catalogue) -> None:
+    """A rule on row numbers may have been written to remove the row of labels, and would remove a person."""
+    row = catalogue.table.reading.label_row
+    if row and catalogue.study.data.label_row is None:
+        raise refusal(
+            f"Row {row} of the file seems to hold labels, and that shifts every row number. Under data, set "
+            "label_row: true to number the rows from the first case, or label_row: false to count that row as data."
+        )
+
+
 def refuse_impossible_value(column: ColumnValues, rule: Rule, value: str) -> None:
     """For a value that no row has. It may still be an answer that nobody gave, such as Wave 3 beside Wave 2."""
-    cells, levels = column.recoded(), column.spec.levels or {}
+    cells = column.recoded()
+    levels = column.spec.levels or {}
     declared = [*levels, *levels.values(), *(column.recode or ()), *column.cells.labels.values()]
     absent = f"No row has {quote(value)} in {quote(column.name)}"
     if column.recode and column.cells.find(value).any():
@@ -24,7 +36,7 @@ def refuse_impossible_value(column: ColumnValues, rule: Rule, value: str) -> Non
     if matches(value, declared) or cells.blank.all():
         return
     if not column.cells.words and cells.number(value) is None:
-        numbers = list(map(number_text, np.unique(cells.numbers[~np.isnan(cells.numbers)])[:3]))
+        numbers = list(map(number_text, cells.distinct_numbers()[:3]))
         raise refusal(
             f"{absent}, which holds numbers such as {listing(numbers)}. Write the number, with a point for decimals "
             f"and commas within a list. For gaps, write {column.name} is missing."
@@ -37,7 +49,9 @@ def refuse_impossible_value(column: ColumnValues, rule: Rule, value: str) -> Non
     if all(matches(piece, answers) for piece in pieces):
         sign = "in" if rule.operator in ("==", "in") else "not in"
         raise refusal(f"{absent}. For a list, write {column.name} {sign} [{', '.join(pieces)}]")
-    for answer in sorted(answers) if len(answers) <= limits.LEVELS else ():
+    if len(answers) > limits.LEVELS:
+        return
+    for answer in sorted(answers):
         is_slip = _is_misspelling(fold(value), fold(answer)) or _is_shortened(fold(value), fold(answer))
         if is_slip and not matches(answer, rule.values):
             raise refusal(
@@ -50,19 +64,31 @@ def _is_misspelling(typed: str, answer: str) -> bool:
     """The first letter is seldom mistyped, and is what tells Valid from Invalid, or East from West."""
     if not 3 < len(typed) <= _LONGEST_ANSWER or abs(len(typed) - len(answer)) > 2 or re.search(r"\d", typed):
         return False
-    return typed[0] == answer[0] and 0 < sum(edit[0] != " " for edit in ndiff(typed, answer)) <= 2
+    if typed[0] != answer[0]:
+        return False
+    edits = sum(not line.startswith(" ") for line in ndiff(typed, answer))
+    return 0 < edits <= 2
 
 
 def _is_shortened(typed: str, answer: str) -> bool:
     """No for "No, I do not consent", or for N."""
     short, long = sorted([typed, answer], key=len)
-    return long.startswith(short) and (short.isalpha() if len(short) == 1 else not long[len(short) :][:1].isalnum())
+    if not long.startswith(short):
+        return False
+    if len(short) == 1:
+        return short.isalpha()
+    next_character = long[len(short) : len(short) + 1]
+    return not next_character.isalnum()
 
 
 def refuse_caught_codes(column: ColumnValues, sign: str, limit: float) -> None:
     """age < 18 would take a -99 for a child. A limit past every real value, as in age > 120, is meant for the codes."""
     codes = column.undeclared_codes(is_quantity=True)
-    if caught := [code for code in codes if COMPARISONS[sign](code, limit)]:
-        numbers = column.cells.numbers[~np.isin(column.cells.numbers, codes)]
-        if ((numbers <= limit).any() and (numbers >= limit).any()) or (sign[0] == "<" and limit > 1):
-            column.refuse_codes(caught)
+    caught = [code for code in codes if COMPARISONS[sign](code, limit)]
+    if not caught:
+        return
+    real = column.cells.numbers[~np.isin(column.cells.numbers, codes)]
+    is_among_real_values = (real <= limit).any() and (real >= limit).any()
+    is_real_minimum = sign.startswith("<") and limit > 1
+    if is_among_real_values or is_real_minimum:
+        column.refuse_codes(caught)

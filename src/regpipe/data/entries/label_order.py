@@ -4,8 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from regpipe.data.cleaning.ladders import closest_ladder, stated_number
 from regpipe.data.entries.cells import Cells
+from regpipe.data.entries.ladders import closest_ladder, stated_number
 from regpipe.names import fold, number_text
 
 _MOST_CODES = 20
