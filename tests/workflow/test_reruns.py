@@ -88,14 +88,14 @@ def test_changed_data_with_an_older_date(study):
 
 
 def test_a_template_of_the_studys_own(study):
-    (study / "reports/templates").mkdir(parents=True)
-    template = study / "reports/templates/method.j2"
-    template.write_text("<p>We asked {{ fit.n }} people.</p>")
+    (study / "reports/templates/method").mkdir(parents=True)
+    template = study / "reports/templates/method/sample.j2"
+    template.write_text("<p>We asked {{ rows_read }} people.</p>")
     assert {rule for rule, _ in rerun(study)} == {"section", "write_up", "html"}
     assert "We asked 80 people." in (study / "results/report.html").read_text("utf-8")
-    template.write_text("<p>\n{{ fit.m }}</p>")
-    assert "method.j2, line 2" in regpipe("run", study, status=2)
-    template.write_text("<p>{{ fit.__class__.__init__.__globals__ }}</p>")
+    template.write_text("<p>\n{{ rows_red }}</p>")
+    assert "sample.j2, line 2" in regpipe("run", study, status=2)
+    template.write_text("<p>{{ rows_read.__class__.__init__.__globals__ }}</p>")
     assert "unsafe" in regpipe("run", study, status=2)
 
 

@@ -1,17 +1,19 @@
-"""The write-up: every model's sections between the title and the references."""
+"""The write-up: every model's sections between the title and the references.
 
-import re
-from collections import defaultdict
+Neither this nor the views that it runs imports any statistics, so that a new title is quick.
+"""
+
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from regpipe.data.records import Reading
 from regpipe.names import tidy
-from regpipe.report.document import Document, Figure, Paragraph, Run, Table, plain_text
+from regpipe.report.document import Block, Document, Figure, Paragraph, Run, Table, plain_text
 from regpipe.report.markup import numbered
-from regpipe.report.parts import Section
+from regpipe.report.parts import Overview, Section
 from regpipe.report.templates import Writer, blaming_templates
-from regpipe.report.words import load_words
+from regpipe.report.words import Words, load_words
 from regpipe.study.schema import DataSpec
 
 
@@ -34,34 +36,52 @@ class Provenance:
     software: dict[str, str]
 
 
+@dataclass(frozen=True)
+class StudyContext:
+    """What the views of the whole study are built from."""
+
+    front: Front
+    sections: list[Section]
+    provenance: Provenance
+    full: bool
+    words: Words
+
+    @cached_property
+    def overviews(self) -> list[Overview]:
+        return [fit.overview for section in self.sections for fit in section.fits]
+
+
 def assemble(folder: Path, study: Front, sections: list[Section], provenance: Provenance, *, full: bool) -> Document:
-    words, overviews = load_words(folder), [fit.overview for section in sections for fit in section.fits]
-    comparable = defaultdict(list)
-    for overview in overviews:
-        comparable[overview.comparable].append(overview)
-    written = [block for section in sections for block in section.blocks]
-    prose = "\n".join(plain_text(b.note if isinstance(b, Table | Figure) else b.text) for b in written)
-    context = {
-        "study": study,
-        "sections": sections,
-        "overviews": overviews,
-        "comparable": [group for group in comparable.values() if len(group) > 1],
-        "cites": lambda author, year: bool(re.search(rf"{re.escape(author)}.{{0,25}}\b{year}\)", prose)),
-        "changes": {name: own for section in reversed(sections) for name, own in section.changes.items()},
-        "full": full,
-        "words": words,
-        **vars(provenance),
-    }
+    words = load_words(folder)
+    context = StudyContext(study, sections, provenance, full, words)
+    blocks = Writer(folder, "", {}, {"words": words}, context).blocks("report")
     with blaming_templates(folder, "report.j2"):
-        blocks = numbered(Writer(folder, "", {}, context, None).blocks("report"), words["report"])
-    note = (Run(words["report"]["note"], frozenset("i")), Run(" "))
-    blocks = [replace(b, note=note + b.note) if isinstance(b, Table | Figure) and b.note else b for b in blocks]
-    titles = [plain_text(block.text) for block in blocks if isinstance(block, Paragraph) and block.style == "title"]
-    return Document(titles[0] if titles else "", [tidy(author) for author in study.authors], study.paper, blocks)
+        blocks = numbered(blocks, words["report"])
+    return Document(
+        title=_title(blocks),
+        authors=[tidy(author) for author in study.authors],
+        paper=study.paper,
+        blocks=[_with_note_label(block, words["report"]["note"]) for block in blocks],
+    )
+
+
+def _title(blocks: list[Block]) -> str:
+    for block in blocks:
+        if isinstance(block, Paragraph) and block.style == "title":
+            return plain_text(block.text)
+    return ""
+
+
+def _with_note_label(block: Block, label: str) -> Block:
+    if isinstance(block, Table | Figure) and block.note:
+        return replace(block, note=(Run(label, frozenset("i")), Run(" "), *block.note))
+    return block
 
 
 def console_text(sections: list[Section]) -> list[str]:
-    """The headline and the warnings of each model."""
-    by_model = ([block for fit in section.fits for block in fit.console] for section in sections)
-    texts = ([plain_text(block.text) for block in blocks if isinstance(block, Paragraph)] for blocks in by_model)
-    return [line for lines in texts for line in dict.fromkeys(lines)]
+    """The headline and the warnings of each model. What its outcomes share is said once."""
+    lines: list[str] = []
+    for section in sections:
+        blocks = [block for fit in section.fits for block in fit.console]
+        lines += dict.fromkeys(plain_text(block.text) for block in blocks if isinstance(block, Paragraph))
+    return lines

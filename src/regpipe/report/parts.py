@@ -1,7 +1,6 @@
 """What each model hands to the write-up. It holds no statistics classes, so a new title loads none."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 from regpipe.data.records import Changes, Reading
 from regpipe.report.document import Block, Table
@@ -9,13 +8,19 @@ from regpipe.report.document import Block, Table
 
 @dataclass(frozen=True)
 class Overview:
-    FIGURES: ClassVar = ("n", "df1", "df2", "r2", "adj_r2", "f", "p", "aic", "predicted_r2")
-
     model: str
     outcome: str
     comparable: tuple[str, bool, int]  # equal for models of one outcome in one sample
-    figures: dict[str, float]
-    failed: list[str]
+    n: int
+    r2: float
+    adj_r2: float
+    predicted_r2: float
+    aic: float
+    f: float
+    df1: int
+    df2: float
+    p: float
+    failed: list[str]  # the checks that need attention
 
 
 @dataclass(frozen=True)
@@ -40,8 +45,10 @@ class Section:
 
     @property
     def blocks(self) -> list[Block]:
-        parts = [part for fit in self.fits for part in (fit.summary, fit.results, fit.diagnostics, fit.appendix)]
-        return [block for part in (self.method, self.descriptives, self.appendix, *parts) for block in part]
+        blocks = self.method + self.descriptives + self.appendix
+        for fit in self.fits:
+            blocks += fit.summary + fit.results + fit.diagnostics + fit.appendix
+        return blocks
 
     @property
     def tables(self) -> list[Table]:

@@ -9,6 +9,7 @@ from markupsafe import Markup, escape
 from regpipe.report import numbers
 
 Format = Callable[[float], Markup]
+_LEEWAY = 5
 
 
 def p_is(p: float) -> Markup:
@@ -73,3 +74,14 @@ def each(phrase: Callable[[Any], Markup], items: Iterable[Any]) -> list[Markup]:
 def opening(text: str) -> Markup:
     """A label at the start of a sentence. An ordinary word gets a capital; a name such as pH or x_1 stays as it is."""
     return Markup(re.sub(r"^[a-z](?=[a-z]{2,}(?:[ ,]|$))", lambda first: first[0].upper(), escape(text)))
+
+
+def first_words(text: str, length: int) -> str:
+    """Cut between words to about that many characters. A text that is barely longer stays whole."""
+    if len(text) <= length + _LEEWAY:
+        return text
+    return text[: length - len("...")].rsplit(" ", 1)[0] + "..."
+
+
+def first_letters(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"

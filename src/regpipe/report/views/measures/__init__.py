@@ -1,0 +1,1 @@
+"""The parts of the appendix on a model's sample and measures."""
