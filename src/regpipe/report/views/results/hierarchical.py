@@ -9,7 +9,7 @@ from regpipe.models.fit import Change, Step
 from regpipe.report import numbers, phrases
 from regpipe.report.context import FitContext, overall_test
 from regpipe.report.tidy import Column, Row, Span, TidyTable, Word
-from regpipe.report.views.coefficients import coefficient_rows
+from regpipe.report.views.coefficients import coefficient_rows, estimate_columns
 
 
 @dataclass(frozen=True)
@@ -70,9 +70,7 @@ def _table(context: FitContext, steps: list[Step], shown: list[StepView]) -> Tid
     style = numbers.style_for_estimates(estimate for step in steps for estimate in step.fit.coefficients.values())
     columns = [
         Column("predictor"),
-        Column("b", style),
-        Column("se", style),
-        Column("interval", style, header=context.interval_header),
+        *estimate_columns(context, style),
         Column("beta", numbers.fixed),
         Column("p", numbers.p_value),
     ]

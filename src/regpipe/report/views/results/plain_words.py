@@ -1,0 +1,70 @@
+"""The strongest significant slope, as a difference between two cases."""
+
+from dataclasses import dataclass
+from math import exp, log
+
+from markupsafe import Markup
+
+from regpipe.report import numbers
+from regpipe.report.context import FitContext
+from regpipe.report.views.results.equation import shows_equation
+from regpipe.study.terms import Term
+
+_LARGEST_EXPONENT = 700  # beyond it, exp overflows
+
+
+@dataclass(frozen=True)
+class Difference:
+    predictor: str
+    step: str  # between the two cases on the predictor: doubling (under a log), point (of a scale) or unit
+    outcome: str
+    size: Markup  # of the predicted difference, without its sign
+    unit: str  # of that size: percent (under a log), points (of a scale) or units
+    is_higher: bool  # whether the case that is higher on the predictor is predicted to be higher
+
+
+@dataclass(frozen=True)
+class View:
+    difference: Difference | None  # none where no slope is significant, or under a square root
+    has_several_predictors: bool
+    equation_follows: bool
+
+
+def build(context: FitContext) -> View | None:
+    if not context.options.full or context.fit.perfect:
+        return None
+    strongest = context.results.pooled_findings.strongest
+    return View(
+        difference=_difference(context, strongest) if strongest else None,
+        has_several_predictors=len(context.formula.predictors) > 1,
+        equation_follows=shows_equation(context),
+    )
+
+
+def _difference(context: FitContext, term: Term) -> Difference | None:
+    predictor = term.parts[0]
+    outcome = context.formula.outcome
+    if "sqrt" in (predictor.transform, outcome.transform):
+        return None
+    scales = context.described.scales
+    change = context.fit.coefficients[term.name].b
+    if predictor.transform:
+        step = "doubling"
+        change *= log(2)
+    else:
+        step = "point" if predictor.variable in scales else "unit"
+    if outcome.transform:
+        unit = "percent"
+        size = numbers.amount(100 * abs(exp(min(change, _LARGEST_EXPONENT)) - 1))
+    else:
+        unit = "points" if outcome.variable in scales else "units"
+        style = numbers.amount if predictor.transform else context.coefficient_style
+        size = style(abs(change))
+    return Difference(
+        predictor=context.label(predictor.variable),
+        step=step,
+        outcome=context.label(outcome.variable),
+        size=size,
+        unit=unit,
+        is_higher=change > 0,
+    )
