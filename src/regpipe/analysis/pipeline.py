@@ -224,7 +224,7 @@ class Pipeline:
         count, problems, groups = len(analysed.levels), Problems(), {}
         if not 1 < count <= limits.GROUPS:
             raise refusal(f"by needs 2 to {limits.GROUPS} groups, and {quote(by)} has {count} in the analysed cases.")
-        if self.model.system.data.size * count > limits.DESIGN_CELLS:
+        if len(self.sample) * (len(self.model.coding.columns) + 1) * count > limits.DESIGN_CELLS:
             raise refusal(f"Cases times coefficients times groups passes the limit of {limits.DESIGN_CELLS:,}.")
         for level in analysed.levels:
             cleaned = self.cleaned.take(np.flatnonzero(eligible.codes == eligible.levels.index(level)))

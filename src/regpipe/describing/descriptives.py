@@ -38,12 +38,20 @@ class ScatterMatrix:
 
 
 def describe(values: np.ndarray, weights: np.ndarray | None) -> Descriptive:
-    center, sd = moments.mean(values, weights), moments.spread(values, weights)
-    return Descriptive(center, sd, float(values.min()), float(values.max()), *moments.shape(values, weights))
+    skewness, kurtosis = moments.shape(values, weights)
+    return Descriptive(
+        mean=moments.mean(values, weights),
+        sd=moments.spread(values, weights),
+        min=float(values.min()),
+        max=float(values.max()),
+        skewness=skewness,
+        kurtosis=kurtosis,
+    )
 
 
 def frequencies(variable: Categorical, weights: np.ndarray | None) -> dict[str, Frequency]:
-    counts, mass = np.bincount(variable.codes, moments.counts_among(weights)), np.bincount(variable.codes, weights)
+    counts = np.bincount(variable.codes, moments.counts_among(weights))
+    mass = np.bincount(variable.codes, weights)
     return {level: Frequency(int(counts[i]), float(mass[i] / mass.sum())) for i, level in enumerate(variable.levels)}
 
 
@@ -52,11 +60,7 @@ def scatter_matrix(sample: Sample, names: list[str], with_outcome: dict[str, Cor
     closest = sorted(with_outcome, key=lambda name: -abs(with_outcome[name].r))[: MATRIX_VARIABLES - 1]
     shown = [name for name in names if name == names[0] or name in closest]
     axes = [Axis(sample.numbers(name)) for name in shown]
-    return ScatterMatrix(
-        shown,
-        [histogram(axis.values, sample.design.weights) for axis in axes],
-        {
-            (i, j): cloud(axes[i], axes[j], sample.design.weights, smooth=True)
-            for i, j in combinations(range(len(shown)), 2)
-        },
-    )
+    weights = sample.design.weights
+    histograms = [histogram(axis.values, weights) for axis in axes]
+    clouds = {(i, j): cloud(axes[i], axes[j], weights, smooth=True) for i, j in combinations(range(len(shown)), 2)}
+    return ScatterMatrix(shown, histograms, clouds)

@@ -28,12 +28,16 @@ class Reliability:
 
 
 def reliability(
-    items: dict[str, np.ndarray], weights: np.ndarray | None, alpha: float, *, simple_sample: bool
+    items: dict[str, np.ndarray], weights: np.ndarray | None, alpha: float, *, no_interval: Reason | None
 ) -> Reliability:
-    """Takes keyed answers. The interval is Feldt's, which holds for independent, unweighted cases."""
+    """Takes keyed answers. The interval is Feldt's, which holds for independent, unweighted cases.
+
+    `no_interval` is the reason to go without it, if there is one.
+    """
     complete = ~np.any([np.isnan(answers) for answers in items.values()], axis=0)
     weights = None if weights is None else weights[complete]
-    n, count = moments.cases(int(complete.sum()), weights), len(items)
+    n = moments.cases(int(complete.sum()), weights)
+    count = len(items)
     if count < 2 or n < 3:
         return Reliability(n, reason=Reason.ONE_ITEM if count < 2 else Reason.TOO_FEW_CASES)
     columns = list(items.values())
@@ -44,15 +48,21 @@ def reliability(
     for i, name in enumerate(items):
         others = np.arange(count) != i
         rest = covariance[np.ix_(others, others)]
-        item_rest = moments.ratio(covariance[i, others].sum(), np.sqrt(covariance[i, i] * max(rest.sum(), 0)))
-        center = moments.mean(columns[i], weights)
-        statistics[name] = ItemStatistics(center, float(np.sqrt(covariance[i, i])), item_rest, _alpha(rest))
-    value = _alpha(covariance)
-    if not simple_sample:
-        return Reliability(n, value, items=statistics, reason=Reason.COMPLEX_DESIGN)
-    tails = (1 - alpha / 2, alpha / 2)
-    low, high = (1 - (1 - value) * distributions.f_quantile(tail, n - 1, (n - 1) * (count - 1)) for tail in tails)
-    return Reliability(n, value, low, high, statistics)
+        variance = covariance[i, i]
+        statistics[name] = ItemStatistics(
+            mean=moments.mean(columns[i], weights),
+            sd=float(np.sqrt(variance)),
+            item_rest=moments.ratio(covariance[i, others].sum(), np.sqrt(variance * max(rest.sum(), 0))),
+            alpha_if_dropped=_alpha(rest),
+        )
+    cronbach = _alpha(covariance)
+    if no_interval:
+        return Reliability(n, cronbach, items=statistics, reason=no_interval)
+
+    def bound(probability: float) -> float:
+        return 1 - (1 - cronbach) * distributions.f_quantile(probability, n - 1, (n - 1) * (count - 1))
+
+    return Reliability(n, cronbach, ci_low=bound(1 - alpha / 2), ci_high=bound(alpha / 2), items=statistics)
 
 
 def _alpha(covariance: np.ndarray) -> float:

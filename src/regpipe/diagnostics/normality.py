@@ -8,8 +8,8 @@ from numpy import polyval
 
 from regpipe import limits
 from regpipe.inference.records import Reason, Test, Unavailable
-from regpipe.models.linear.least_squares import blocks, null_columns, triangle
 from regpipe.numerics import distributions, moments
+from regpipe.numerics.matrices import blocks, null_columns, triangle
 
 SHAPIRO_CASES = 5000
 
@@ -80,7 +80,8 @@ def _shapiro_sum(values: np.ndarray, counts: np.ndarray | None, n: int) -> float
 
 def mardia(columns: list[np.ndarray], counts: np.ndarray | None = None) -> Mardia | Unavailable:
     """From third moments of the whitened variables, not from all pairs of cases, so it is linear in n."""
-    n, size = moments.cases(len(columns[0]), counts), len(columns)
+    n = moments.cases(len(columns[0]), counts)
+    size = len(columns)
     if size > limits.MULTIVARIATE_COLUMNS:
         return Unavailable(Reason.TOO_MANY_VARIABLES)
     centered = np.array([column - moments.mean(column, counts) for column in columns])
@@ -88,14 +89,22 @@ def mardia(columns: list[np.ndarray], counts: np.ndarray | None = None) -> Mardi
     if n <= size + 1 or len(null_columns(r)):
         return Unavailable(Reason.UNDEFINED)
     whitening = np.linalg.inv(r).T * n**0.5
-    third, fourth = np.zeros((size, size, size)), 0.0
+    third = np.zeros((size, size, size))  # filled where the second index is at least the first
+    fourth = 0.0
     for rows in blocks(len(columns[0]), 4096):
-        z, times = whitening @ centered[:, rows], 1 if counts is None else counts[rows]
+        z = whitening @ centered[:, rows]
+        times = 1 if counts is None else counts[rows]
         for i in range(size):
             third[i, i:] += (z[i] * times * z[i:]) @ z.T
         fourth += float((np.square(np.square(z).sum(axis=0)) * times).sum())
     skewness = float(((2 - np.eye(size))[:, :, None] * (third / n) ** 2).sum())
-    chi2, df = n * skewness / 6, size * (size + 1) * (size + 2) // 6
-    deviate = (fourth / n - size * (size + 2)) / (8 * size * (size + 2) / n) ** 0.5
-    kurtosis_test = Test(deviate, float(2 * distributions.normal_cdf(-abs(deviate))))
-    return Mardia(skewness, Test(chi2, distributions.chi2_p(chi2, df), df), fourth / n, kurtosis_test)
+    kurtosis = fourth / n
+    chi2 = n * skewness / 6
+    df = size * (size + 1) * (size + 2) // 6
+    deviate = (kurtosis - size * (size + 2)) / (8 * size * (size + 2) / n) ** 0.5
+    return Mardia(
+        skewness=skewness,
+        skewness_test=Test(chi2, distributions.chi2_p(chi2, df), df1=df),
+        kurtosis=kurtosis,
+        kurtosis_test=Test(deviate, distributions.normal_p(deviate)),
+    )

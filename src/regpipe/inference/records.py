@@ -1,35 +1,13 @@
-"""What all results share: tests, estimates, and the reasons why a number may be absent.
+"""What all results share: tests, estimates, and results that are absent.
 
 A number that cannot be computed is NaN, and its record carries the reason.
 """
 
 from dataclasses import dataclass, field
-from enum import StrEnum, auto
 from math import nan
 from typing import Any
 
-
-class Reason(StrEnum):
-    PERFECT_FIT = auto()
-    NO_PREDICTORS = auto()
-    NO_INTERCEPT = auto()
-    TOO_FEW_CASES = auto()
-    TOO_MANY_CASES = auto()
-    TOO_FEW_VALUES = auto()
-    TOO_MANY_TERMS = auto()
-    TOO_MANY_VARIABLES = auto()
-    TOO_FEW_CLUSTERS = auto()
-    RESTS_ON_FEW_CLUSTERS = auto()
-    SAMPLING_WEIGHTS = auto()
-    FREQUENCY_WEIGHTS = auto()
-    ROBUST_ERRORS = auto()
-    COMPLEX_DESIGN = auto()
-    LEVERAGE_ONE = auto()
-    LOSES_A_LEVEL = auto()
-    ORDER_HAS_GAPS = auto()
-    NO_MISSING_VALUES = auto()
-    ONE_ITEM = auto()
-    UNDEFINED = auto()
+from regpipe.study.reasons import Reason
 
 
 def inline() -> Any:

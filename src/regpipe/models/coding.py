@@ -62,6 +62,11 @@ class Coding:
         wanted = {*terms, None} if with_intercept else set(terms)
         return np.array([i for i, column in enumerate(self.columns) if column.term in wanted], int)
 
+    def single_columns(self) -> dict[str, int]:
+        """The column of each term that has only one, by the term's name."""
+        by_term = {term.name: self.positions([term]) for term in self.formula.terms}
+        return {name: int(columns[0]) for name, columns in by_term.items() if len(columns) == 1}
+
     def part_values(self, part: Part, variable: Variable) -> np.ndarray:
         """One row for each column of the part."""
         if isinstance(variable, Categorical):
@@ -71,7 +76,8 @@ class Coding:
     def matrix(self, variables: Mapping[str, Variable], spare_columns: int = 0) -> np.ndarray:
         rows = len(variables[self.formula.predictors[0]].missing)
         matrix = np.empty((len(self.columns) + spare_columns, rows))
-        matrix[0], start = 1, int(self.formula.intercept)
+        start = int(self.formula.intercept)
+        matrix[:start] = 1
         for term in self.formula.terms:
             with np.errstate(over="ignore", invalid="ignore"):
                 block = cross(self.part_values(part, variables[part.variable]) ** n for part, n in term.powers.items())
@@ -82,22 +88,28 @@ class Coding:
 
 def cross(blocks: Iterable[np.ndarray]) -> np.ndarray:
     """Every product of one row from each block. The first block varies fastest."""
-    return reduce(lambda a, b: (b[:, None] * a[None]).reshape(len(a) * len(b), *a.shape[1:]), blocks)
+    return reduce(_cross_two, blocks)
+
+
+def _cross_two(fast: np.ndarray, slow: np.ndarray) -> np.ndarray:
+    return (slow[:, None] * fast[None]).reshape(len(fast) * len(slow), *fast.shape[1:])
 
 
 def transformed(part: Part, values: np.ndarray) -> np.ndarray:
-    return np.log(values) if part.transform == "log" else np.sqrt(values) if part.transform else values
+    if part.transform == "log":
+        return np.log(values)
+    if part.transform == "sqrt":
+        return np.sqrt(values)
+    return values
 
 
 def untransformed(part: Part, value: float) -> float:
     """NaN where no raw value has this transform."""
     if part.transform == "log":
         return float(np.exp(value)) if value < 700 else np.nan
-    return value if part.transform is None else value**2 if value >= 0 else np.nan
-
-
-def outside_domain(part: Part, values: np.ndarray) -> np.ndarray:
-    return values <= 0 if part.transform == "log" else (values < 0) & bool(part.transform)
+    if part.transform == "sqrt":
+        return value**2 if value >= 0 else np.nan
+    return value
 
 
 def check_domain(part: Part, variable: Variable, cases: Cases) -> None:
@@ -105,11 +117,13 @@ def check_domain(part: Part, variable: Variable, cases: Cases) -> None:
         return
     if not isinstance(variable, Numeric):
         raise refusal(f"{part.name} needs a quantity, and {quote(part.variable)} is categorical.")
-    if len(bad := np.flatnonzero(outside_domain(part, variable.values))):
+    is_log = part.transform == "log"
+    bad = np.flatnonzero(variable.values <= 0 if is_log else variable.values < 0)
+    if len(bad):
         shown = [f"{number_text(variable.values[i])} in {cases.mention(i)}" for i in bad[:5]]
         more = f" ({len(bad):,} cases in all)" if len(bad) > 5 else ""
         raise refusal(
-            f"{part.name} needs values {'above' if part.transform == 'log' else 'of at least'} zero, but "
+            f"{part.name} needs values {'above' if is_log else 'of at least'} zero, but "
             f"{quote(part.variable)} is {listing(shown)}{more}. Exclude those cases, or use another form of it."
         )
 
@@ -126,10 +140,14 @@ def learn_coding(formula: Formula, sample: Sample, centers: dict[Part, float] | 
     _check_size(formula, factors, sample)
     _check_parts(formula, factors, sample)
     if centers is None:
-        numeric = [part for part in formula.parts_to_center() if part.variable not in factors]
-        centers = {p: moments.mean(transformed(p, sample.numbers(p.variable)), sample.design.weights) for p in numeric}
-    columns = [Column(INTERCEPT, None, {})] * formula.intercept
-    columns += [column for term in formula.terms for column in _columns(term, factors)]
+        centers = {
+            part: moments.mean(transformed(part, sample.numbers(part.variable)), sample.design.weights)
+            for part in formula.parts_to_center()
+            if part.variable not in factors
+        }
+    columns = [Column(INTERCEPT, None, {})] if formula.intercept else []
+    for term in formula.terms:
+        columns += _columns(term, factors)
     names = [column.name for column in columns]
     if twice := [name for name in names if names.count(name) > 1]:
         raise refusal(f"Two coefficients would be named {quote(twice[0])}. Give the column another name in variables.")
@@ -165,17 +183,21 @@ def _check_size(formula: Formula, factors: dict[str, Factor], sample: Sample) ->
         )
 
 
+def _only_value(variable: Variable) -> str | None:
+    """Of a constant, as a message shows it."""
+    if isinstance(variable, Categorical):
+        return quote(variable.levels[0]) if len(variable.levels) == 1 else None
+    return number_text(variable.values[0]) if np.ptp(variable.values) == 0 else None
+
+
 def _check_parts(formula: Formula, factors: dict[str, Factor], sample: Sample) -> None:
     problems = Problems()
     for part in (formula.outcome, *formula.parts):
-        variable, name = sample.variables[part.variable], quote(part.variable)
+        variable = sample.variables[part.variable]
+        name = quote(part.variable)
         with problems.gather():
             check_domain(part, variable, sample.cases)
-        if isinstance(variable, Categorical):
-            only = quote(variable.levels[0]) if len(variable.levels) == 1 else None
-        else:
-            only = number_text(variable.values[0]) if np.ptp(variable.values) == 0 else None
-        if only:
+        if only := _only_value(variable):
             problems.add(f"{name} is {only} in all {sample.size:,} analysed cases. A constant cannot be in a model.")
         if part.variable in factors and part in (formula.centered or ()):
             problems.add(f"{name} is categorical and cannot be centred. Remove it from center.")

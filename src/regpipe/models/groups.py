@@ -1,14 +1,14 @@
 """The test that a model's slopes differ between the levels of a variable."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from regpipe.inference.estimates import Inference, infer
+from regpipe.inference.estimates import Estimates
 from regpipe.inference.records import Reason, Test, Unavailable
-from regpipe.models.linear.least_squares import LeastSquares, triangle
-from regpipe.models.linear.refits import JointTests, sturdy_inference
+from regpipe.models.capabilities import FitsGroups
 from regpipe.models.model import Model
+from regpipe.models.wald import JointTests
 
 
 @dataclass(frozen=True)
@@ -28,47 +28,34 @@ class GroupDifferences:
 
 
 def group_differences(model: Model, by: str, groups: list[Group]) -> GroupDifferences:
-    joint, contrasts = _joint_system(model.system, groups), _contrasts(model, groups)
-
-    def tested(inference: Inference) -> JointTests:
-        untestable = Test(reason=Reason.LOSES_A_LEVEL)
-        overall = inference.wald(np.concatenate(list(contrasts.values()))) if contrasts else untestable
-        terms = {name: inference.wald(rows) for name, rows in contrasts.items()}
-        return JointTests(overall, {term.name: terms.get(term.name, untestable) for term in model.formula.terms})
-
-    tests, sturdy = tested(infer(joint, joint.full, model.alpha)), sturdy_inference(joint, model.alpha)
-    rest = joint.without([int(group.rows[case]) for group in groups for case in group.most_influential])
+    assert isinstance(model.fitted, FitsGroups)
+    removed = [int(group.rows[case]) for group in groups for case in group.most_influential]
+    grouped = model.fitted.by_group([(group.model.fitted, group.rows) for group in groups], removed)
+    contrasts = _contrasts(model, groups)
+    tests = _tested(model, grouped.plain, contrasts)
+    lost = Unavailable(Reason.LOSES_A_LEVEL)
     return GroupDifferences(
-        by,
-        tests.overall,
-        tests.terms,
-        hc3=tested(sturdy) if sturdy else Unavailable(Reason.LOSES_A_LEVEL),
-        refit=tested(infer(rest, rest.full, model.alpha)) if rest else Unavailable(Reason.LOSES_A_LEVEL),
+        by=by,
+        overall=tests.overall,
+        terms=tests.terms,
+        hc3=_tested(model, grouped.sturdy, contrasts) if grouped.sturdy else lost,
+        refit=_tested(model, grouped.refitted, contrasts) if grouped.refitted else lost,
     )
 
 
-def _starts(groups: list[Group]) -> np.ndarray:
-    return np.cumsum([0, *(group.model.system.size for group in groups)])
-
-
-def _joint_system(system: LeastSquares, groups: list[Group]) -> LeastSquares:
-    """One regression in which each group has columns of its own, as with a product of every term and the group."""
-    starts = _starts(groups)
-    data = np.zeros((system.rows, starts[-1] + 1), order="F")
-    data[:, -1] = system.data[:, -1]
-    for number, group in enumerate(groups):
-        columns, weights = group.model.system.data[:, :-1], group.model.system.weights
-        if system.weights is not None and weights is not None:
-            columns = columns * np.sqrt(system.weights[group.rows] / weights)[:, None]
-        data[group.rows, starts[number] : starts[number + 1]] = columns
-    strictest = min(group.model.system.tolerated_size for group in groups)
-    return replace(system, data=data, r=triangle(data), tolerated_size=strictest)
+def _tested(model: Model, estimates: Estimates, contrasts: dict[str, np.ndarray]) -> JointTests:
+    untestable = Test(reason=Reason.LOSES_A_LEVEL)
+    overall = estimates.wald(np.concatenate(list(contrasts.values()))) if contrasts else untestable
+    terms = {name: estimates.wald(rows) for name, rows in contrasts.items()}
+    return JointTests(overall, {term.name: terms.get(term.name, untestable) for term in model.formula.terms})
 
 
 def _contrasts(model: Model, groups: list[Group]) -> dict[str, np.ndarray]:
     """Each group's slopes less the first's, for the terms that mean the same in every group."""
-    starts, codings = _starts(groups), [group.model.coding for group in groups]
-    identity, contrasts = np.eye(starts[-1]), {}
+    codings = [group.model.coding for group in groups]
+    starts = np.cumsum([0] + [len(coding.columns) for coding in codings])
+    identity = np.eye(starts[-1])
+    contrasts = {}
     for term in model.formula.terms:
         factors = [[coding.factors.get(part.variable) for part in term.parts] for coding in codings]
         if all(others == factors[0] for others in factors):

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regpipe.data.sample.analysed import Sample
+from regpipe.data.sample.cases import Cases
 from regpipe.data.sample.variables import Categorical, Variable
-from regpipe.errors import Problems
-from regpipe.inference.estimates import infer
+from regpipe.errors import Problems, refusal
+from regpipe.models.capabilities import PredictsCases
 from regpipe.models.coding import check_domain
-from regpipe.models.linear.least_squares import leverages
 from regpipe.models.model import Model
 from regpipe.names import listing, matches, quote
-from regpipe.numerics import distributions
+from regpipe.numerics.matrices import squared_lengths
 
 
 @dataclass(frozen=True)
@@ -34,38 +34,53 @@ class Predicted:
 
 def design_for(model: Model, new: Sample) -> np.ndarray:
     """Refuses a level that the model has not seen, and a value that its transform cannot take."""
-    problems, variables = Problems(), dict[str, Variable]()
+    problems = Problems()
+    variables: dict[str, Variable] = {}
     for part in model.formula.parts:
-        variable = variables[part.variable] = new.variables[part.variable]
+        variable = new.variables[part.variable]
         with problems.gather():
             check_domain(part, variable, new.cases)
         if isinstance(variable, Categorical):
             known = model.coding.factors[part.variable].levels
-            spelled = tuple(next(iter(matches(level, known)), level) for level in variable.levels)
-            moved = variables[part.variable] = replace(variable, levels=spelled).on_levels(known)
-            if moved.missing.any():
-                case = int(moved.missing.argmax())
-                problems.add(
-                    f"{quote(part.variable)} is {quote(spelled[variable.codes[case]])} in {new.cases.mention(case)} of "
-                    f"the new cases, but the model knows only {listing([quote(level) for level in known])}."
-                )
+            with problems.gather():
+                variable = _on_known_levels(part.variable, variable, known, new.cases)
+        variables[part.variable] = variable
     problems.raise_any()
     return model.coding.matrix(variables)
 
 
+def _on_known_levels(name: str, variable: Categorical, known: tuple[str, ...], cases: Cases) -> Categorical:
+    spelled = tuple(next(iter(matches(level, known)), level) for level in variable.levels)
+    moved = replace(variable, levels=spelled).on_levels(known)
+    if moved.missing.any():
+        case = int(moved.missing.argmax())
+        raise refusal(
+            f"{quote(name)} is {quote(spelled[variable.codes[case]])} in {cases.mention(case)} of "
+            f"the new cases, but the model knows only {listing([quote(level) for level in known])}."
+        )
+    return moved
+
+
 def predict(model: Model, sample: Sample, new: Sample) -> Predicted:
     """Under precision weights, the prediction interval is for a case of average weight."""
-    system, full, x = model.system, model.system.full, design_for(model, new)
-    inference = infer(system, full, model.alpha)
-    fit, (variance, df) = x @ full.b, inference.variances(x)
-    error = full.sse / (system.n - system.size) / system.typical_weight
-    critical = distributions.t_critical(model.alpha, df)
-    of_mean, of_case = critical * np.sqrt(variance), critical * np.sqrt(variance + error)
-    seen = leverages(system.basis(full)) / (1 if system.weights is None else system.weights)
-    outside = {
-        name: (new.numbers(name) < sample.numbers(name).min()) | (new.numbers(name) > sample.numbers(name).max())
-        for name in model.formula.predictors
-        if name not in model.coding.factors
-    }
-    remote = leverages(x @ full.root) > seen.max() * (1 + 1e-9)
-    return Predicted(fit, fit - of_mean, fit + of_mean, fit - of_case, fit + of_case, outside, remote)
+    fitted = model.fitted
+    assert isinstance(fitted, PredictsCases)
+    rows = design_for(model, new)
+    band = model.estimates().band(rows, model.alpha)
+    of_mean = band.margin()
+    of_case = band.margin(fitted.error_variance())
+    numeric = [name for name in model.formula.predictors if name not in model.coding.factors]
+    leverage = squared_lengths(rows @ fitted.unit_root())
+    return Predicted(
+        fit=band.fit,
+        ci_low=band.fit - of_mean,
+        ci_high=band.fit + of_mean,
+        pi_low=band.fit - of_case,
+        pi_high=band.fit + of_case,
+        outside_range={name: _is_outside(new.numbers(name), sample.numbers(name)) for name in numeric},
+        high_leverage=leverage > fitted.largest_leverage() * (1 + 1e-9),
+    )
+
+
+def _is_outside(values: np.ndarray, seen: np.ndarray) -> np.ndarray:
+    return (values < seen.min()) | (values > seen.max())

@@ -46,6 +46,11 @@ def normal_cdf(z: Any) -> Any:
     return scipy.special.ndtr(z)
 
 
+def normal_p(z: float) -> float:
+    """Two-sided."""
+    return float(2 * normal_cdf(-abs(z)))
+
+
 def normal_quantile(probability: Any) -> Any:
     return scipy.special.ndtri(probability)
 

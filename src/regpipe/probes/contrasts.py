@@ -5,7 +5,6 @@ from collections.abc import Mapping
 import numpy as np
 
 from regpipe.data.sample.analysed import Sample
-from regpipe.inference.estimates import infer
 from regpipe.inference.records import Estimate
 from regpipe.models.coding import cross, transformed
 from regpipe.models.model import Model
@@ -17,8 +16,10 @@ Setting = Mapping[str, float | str]  # raw values or levels, by variable
 
 class Contrasts:
     def __init__(self, model: Model, sample: Sample) -> None:
-        self.model, self.sample, self.coding = model, sample, model.coding
-        self.inference = infer(model.system, model.system.full, model.alpha)
+        self.model = model
+        self.sample = sample
+        self.coding = model.coding
+        self.estimates = model.estimates()
         numeric = [name for name in model.formula.predictors if name not in self.coding.factors]
         self.means = {name: moments.mean(sample.numbers(name), sample.design.weights) for name in numeric}
         self._powers = [term.powers for term in model.formula.terms]
@@ -26,21 +27,25 @@ class Contrasts:
 
     def _value(self, part: Part, setting: Setting) -> np.ndarray:
         value = setting.get(part.variable, self.means.get(part.variable))
-        if factor := self.coding.factors.get(part.variable):
-            return (
-                factor.contrasts.mean(axis=1) if value is None else factor.contrasts[:, factor.levels.index(str(value))]
-            )
-        return transformed(part, np.array([value], float)) - self.coding.centers.get(part, 0)
+        factor = self.coding.factors.get(part.variable)
+        if factor is None:
+            return transformed(part, np.array([value], float)) - self.coding.centers.get(part, 0)
+        if value is None:
+            return factor.contrasts.mean(axis=1)
+        return factor.contrasts[:, factor.levels.index(str(value))]
 
-    def by_degree(self, setting: Setting, part: Part | None) -> np.ndarray:
+    def by_degree(self, setting: Setting, varied: Part | None) -> np.ndarray:
         """The row as a polynomial in one (centred) part: entry d multiplies the part to the power d."""
-        values = self._typical | {own: self._value(own, setting) for own in self._typical if own.variable in setting}
-        values |= {part: np.ones(1)} if part else {}
-        degrees = [powers[part] if part else 0 for powers in self._powers]
-        rows, start = np.zeros((max(degrees) + 1, len(self.coding.columns))), int(self.model.formula.intercept)
+        chosen = {part: self._value(part, setting) for part in self._typical if part.variable in setting}
+        values = self._typical | chosen
+        if varied:
+            values[varied] = np.ones(1)
+        degrees = [powers[varied] if varied else 0 for powers in self._powers]
+        rows = np.zeros((max(degrees) + 1, len(self.coding.columns)))
+        start = int(self.model.formula.intercept)
         rows[0, :start] = 1
         for powers, degree in zip(self._powers, degrees, strict=True):
-            block = cross(values[own] ** power for own, power in powers.items())
+            block = cross(values[part] ** power for part, power in powers.items())
             rows[degree, start : start + len(block)] = block
             start += len(block)
         return rows
@@ -50,11 +55,18 @@ class Contrasts:
 
     def slope(self, part: Part, setting: Setting) -> np.ndarray:
         """Where the part also has a power, this is the slope at its mean."""
-        rows, at = self.by_degree(setting, part), self._typical[part][0]
-        return sum((degree * at ** (degree - 1) * rows[degree] for degree in range(2, len(rows))), rows[1])
+        rows = self.by_degree(setting, part)
+        at = self._typical[part][0]
+        slope = rows[1]
+        for degree in range(2, len(rows)):
+            slope = slope + degree * at ** (degree - 1) * rows[degree]
+        return slope
 
-    def estimate(self, setting: Setting) -> Estimate:
-        return self.inference.estimate(self.row(setting))
+    def estimate(self, contrast: np.ndarray) -> Estimate:
+        return self.estimates.estimate(contrast, self.model.alpha)
+
+    def fitted(self, setting: Setting) -> float:
+        return float(self.row(setting) @ self.estimates.b)
 
     def span(self, variable: str) -> tuple[float, float]:
         values = self.sample.numbers(variable)

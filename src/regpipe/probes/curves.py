@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regpipe.inference.records import hidden
-from regpipe.models.coding import untransformed
-from regpipe.numerics import distributions
+from regpipe.models.coding import transformed, untransformed
 from regpipe.numerics.clouds import MOST_POINTS, Axis, Cloud, cloud
 from regpipe.probes.contrasts import Contrasts
 
@@ -36,48 +35,71 @@ class Plane:
 
 
 def curves(contrasts: Contrasts) -> dict[str, Curve]:
-    formula = contrasts.model.formula
-    bent = [part for term in formula.terms for part, power in term.powers.items() if power > 1 or part.transform]
-    return {name: _curve(contrasts, name) for name in dict.fromkeys(part.variable for part in bent)}
+    """Of each variable that is transformed, or raised to a power."""
+    bent = []
+    for term in contrasts.model.formula.terms:
+        bent += [part.variable for part, power in term.powers.items() if power > 1 or part.transform]
+    return {name: _curve(contrasts, name) for name in dict.fromkeys(bent)}
 
 
 def _curve(contrasts: Contrasts, name: str) -> Curve:
-    system, values = contrasts.model.system, contrasts.sample.numbers(name)
-    x = np.linspace(*contrasts.span(name), 60)
-    rows, inference = np.array([contrasts.row({name: at}) for at in x.tolist()]), contrasts.inference
-    variances, df = inference.variances(rows)
-    margin = distributions.t_critical(inference.alpha, df) * np.sqrt(variances)
-    band = rows @ inference.b + np.outer([0, -1, 1], margin if (margin > 0).all() else np.zeros(len(x)))
-    adjusted = np.interp(values, x, band[0]) + system.unweighted(system.residuals(system.full))
-    cases = cloud(Axis(values), Axis(adjusted), system.counts)
-    return Curve(_turning_points(contrasts, name), bool((margin > 0).all()), x, band, cases)
+    model = contrasts.model
+    low, high = contrasts.span(name)
+    x = np.linspace(low, high, 60)
+    rows = np.array([contrasts.row({name: at}) for at in x.tolist()])
+    band = contrasts.estimates.band(rows, model.alpha)
+    has_band = bool((band.margin() > 0).all())
+    margin = band.margin() if has_band else 0
+    values = contrasts.sample.numbers(name)
+    adjusted = np.interp(values, x, band.fit) + model.fitted.residuals()
+    return Curve(
+        turning_points=_turning_points(contrasts, name),
+        has_band=has_band,
+        x=x,
+        band=np.array([band.fit, band.fit - margin, band.fit + margin]),
+        cases=cloud(Axis(values), Axis(adjusted), model.design.counts),
+    )
 
 
 def _turning_points(contrasts: Contrasts, name: str) -> list[TurningPoint]:
     if not contrasts.has_one_form(name):
         return []
     part = next(part for part in contrasts.model.formula.parts if part.variable == name)
-    polynomial = (contrasts.by_degree({}, part) @ contrasts.inference.b)[::-1]
-    roots, (low, high) = np.roots(np.polyder(polynomial)), contrasts.span(name)
+    polynomial = (contrasts.by_degree({}, part) @ contrasts.estimates.b)[::-1]
+    roots = np.roots(np.polyder(polynomial))
+    low, high = contrasts.span(name)
     points = []
     for root in np.sort(roots[np.isreal(roots)].real).tolist():
-        if not np.isnan(at := untransformed(part, root + contrasts.coding.centers.get(part, 0))):
-            is_maximum = bool(np.polyval(np.polyder(polynomial, 2), root) < 0)
-            points.append(TurningPoint(at, float(np.polyval(polynomial, root)), is_maximum, low <= at <= high))
+        at = untransformed(part, root + contrasts.coding.centers.get(part, 0))
+        if np.isnan(at):
+            continue
+        fitted = float(np.polyval(polynomial, root))
+        is_maximum = bool(np.polyval(np.polyder(polynomial, 2), root) < 0)
+        points.append(TurningPoint(at, fitted, maximum=is_maximum, observed=low <= at <= high))
     return points
 
 
 def plane(contrasts: Contrasts) -> Plane | None:
-    model, system = contrasts.model, contrasts.model.system
+    model = contrasts.model
     if len(model.formula.predictors) != 2 or model.coding.factors:
         return None
-    x, z = model.formula.predictors
-    xs, zs = (np.linspace(*contrasts.span(name), 9).tolist() for name in (x, z))
-    grid = np.array([[(a, c, contrasts.row({x: a, z: c}) @ system.full.b) for a in xs] for c in zs])
-    cases = np.array([contrasts.sample.numbers(x), contrasts.sample.numbers(z), system.unweighted(system.data[:, -1])])
-    if system.n > MOST_POINTS:
-        cells = sum((Axis(row).bins.astype(int) // 3) * 22**i for i, row in enumerate(cases))
-        each = np.ones(system.rows) if system.counts is None else system.counts
-        counts = np.bincount(cells, each)
-        cases = np.array([np.bincount(cells, row * each)[counts > 0] for row in cases]) / counts[counts > 0]
-    return Plane((x, z), grid.transpose(2, 0, 1), cases)
+    x_name, z_name = model.formula.predictors
+    xs = np.linspace(*contrasts.span(x_name), 9).tolist()
+    zs = np.linspace(*contrasts.span(z_name), 9).tolist()
+    grid = np.array([[(x, z, contrasts.fitted({x_name: x, z_name: z})) for x in xs] for z in zs])
+    sample = contrasts.sample
+    outcome = transformed(model.formula.outcome, sample.numbers(model.formula.outcome.variable))
+    cases = np.array([sample.numbers(x_name), sample.numbers(z_name), outcome])
+    if model.cases > MOST_POINTS:
+        cases = _means_of_cells(cases, model.design.counts)
+    return Plane((x_name, z_name), grid.transpose(2, 0, 1), cases)
+
+
+def _means_of_cells(coordinates: np.ndarray, counts: np.ndarray | None) -> np.ndarray:
+    """Of the cases in each occupied cell of a grid. A cell is three of an axis's bins wide, which makes 22."""
+    cells = sum((Axis(values).bins.astype(int) // 3) * 22**axis for axis, values in enumerate(coordinates))
+    if counts is None:
+        counts = np.ones(coordinates.shape[1])
+    mass = np.bincount(cells, counts)
+    occupied = mass > 0
+    return np.array([np.bincount(cells, values * counts)[occupied] for values in coordinates]) / mass[occupied]

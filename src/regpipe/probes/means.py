@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from itertools import combinations
 
+import numpy as np
+
 from regpipe.inference.records import Estimate, Reason, inline
 from regpipe.numerics import distributions
 from regpipe.probes.contrasts import Contrasts
@@ -28,12 +30,25 @@ class PairwiseDifference:
 
 
 def marginal_means(contrasts: Contrasts, name: str) -> dict[str, MarginalMean]:
-    estimates = {level: contrasts.estimate({name: level}) for level in contrasts.coding.factors[name].levels}
-    return {level: MarginalMean(e.b, e.se, e.ci_low, e.ci_high, e.reason) for level, e in estimates.items()}
+    means = {}
+    for level, row in _rows_by_level(contrasts, name).items():
+        estimate = contrasts.estimate(row)
+        means[level] = MarginalMean(
+            mean=estimate.b, se=estimate.se, ci_low=estimate.ci_low, ci_high=estimate.ci_high, reason=estimate.reason
+        )
+    return means
 
 
 def pairwise_differences(contrasts: Contrasts, name: str) -> list[PairwiseDifference]:
-    rows = {level: contrasts.row({name: level}) for level in contrasts.coding.factors[name].levels}
-    estimates = {(a, b): contrasts.inference.estimate(rows[b] - rows[a]) for a, b in combinations(rows, 2)}
-    adjusted = distributions.holm([estimate.p for estimate in estimates.values()])
-    return [PairwiseDifference(*pair, p, e) for (pair, e), p in zip(estimates.items(), adjusted, strict=True)]
+    rows = _rows_by_level(contrasts, name)
+    pairs = list(combinations(rows, 2))
+    estimates = [contrasts.estimate(rows[second] - rows[first]) for first, second in pairs]
+    adjusted = distributions.holm([estimate.p for estimate in estimates])
+    return [
+        PairwiseDifference(first, second, p_holm, estimate)
+        for (first, second), p_holm, estimate in zip(pairs, adjusted, estimates, strict=True)
+    ]
+
+
+def _rows_by_level(contrasts: Contrasts, name: str) -> dict[str, np.ndarray]:
+    return {level: contrasts.row({name: level}) for level in contrasts.coding.factors[name].levels}

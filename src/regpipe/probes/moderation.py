@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 
 from regpipe.inference.records import Estimate, Test, inline
 from regpipe.models.coding import transformed, untransformed
-from regpipe.numerics import distributions, moments
+from regpipe.numerics import moments
 from regpipe.probes.contrasts import Contrasts, Setting
 from regpipe.study.terms import Part, Term
 
@@ -66,15 +66,19 @@ def moderated_terms(contrasts: Contrasts) -> list[Term]:
 def _probe_points(contrasts: Contrasts, part: Part) -> list[float | str]:
     if factor := contrasts.coding.factors.get(part.variable):
         return list(factor.levels)
-    values, weights = transformed(part, contrasts.sample.numbers(part.variable)), contrasts.sample.design.weights
-    center, sd = moments.mean(values, weights), moments.spread(values, weights)
+    values = transformed(part, contrasts.sample.numbers(part.variable))
+    center = moments.mean(values, contrasts.sample.design.weights)
+    sd = moments.spread(values, contrasts.sample.design.weights)
     return [float(np.nan_to_num(untransformed(part, center + step * sd))) for step in (-1, 0, 1)]
 
 
 def _settings(contrasts: Contrasts, term: Term) -> Iterator[dict[str, float | str]]:
-    moderators = term.parts[:0:-1]
-    for values in product(*(_probe_points(contrasts, part) for part in moderators)):
-        yield dict(zip((part.variable for part in term.parts[1:]), values[::-1], strict=True))
+    """Every combination of the moderators' probe points. The first moderator varies fastest."""
+    moderators = term.parts[1:]
+    names = [part.variable for part in moderators]
+    points = [_probe_points(contrasts, part) for part in moderators]
+    for values in product(*reversed(points)):
+        yield dict(zip(names, reversed(values), strict=True))
 
 
 def _effects(contrasts: Contrasts, focal: Part, setting: Setting) -> dict[str | None, np.ndarray]:
@@ -86,11 +90,13 @@ def _effects(contrasts: Contrasts, focal: Part, setting: Setting) -> dict[str | 
 
 
 def simple_slopes(contrasts: Contrasts, term: Term) -> list[SimpleSlope]:
-    return [
-        SimpleSlope(at[0] if len(at := list(setting.values())) == 1 else at, level, contrasts.inference.estimate(row))
-        for setting in _settings(contrasts, term)
-        for level, row in _effects(contrasts, term.parts[0], setting).items()
-    ]
+    slopes = []
+    for setting in _settings(contrasts, term):
+        values = list(setting.values())
+        at = values[0] if len(values) == 1 else values
+        for level, row in _effects(contrasts, term.parts[0], setting).items():
+            slopes.append(SimpleSlope(at, level, contrasts.estimate(row)))
+    return slopes
 
 
 def _products(contrasts: Contrasts, term: Term, at: float | str) -> dict[str | None, np.ndarray]:
@@ -102,20 +108,22 @@ def _products(contrasts: Contrasts, term: Term, at: float | str) -> dict[str | N
 
     if factor := contrasts.coding.factors.get(moderator.variable):
         base = effects(factor.reference)
-        return {
-            ", ".join(filter(None, [level, other])): row - base[level]
-            for other in factor.coded_levels
-            for level, row in effects(other).items()
-        }
+        changes: dict[str | None, np.ndarray] = {}
+        for moderator_level in factor.coded_levels:
+            for level, row in effects(moderator_level).items():
+                name = f"{level}, {moderator_level}" if level else moderator_level
+                changes[name] = row - base[level]
+        return changes
     low, _, high = _probe_points(contrasts, moderator)
-    distance, base = np.ptp(transformed(moderator, np.array([low, high], float))), effects(low)
+    distance = np.ptp(transformed(moderator, np.array([low, high], float)))
+    base = effects(low)
     return {level: (row - base[level]) / distance for level, row in effects(high).items()}
 
 
 def conditional_products(contrasts: Contrasts, term: Term) -> list[SimpleSlope]:
     """Of a three-way product, as PROCESS model 3 gives them."""
     return [
-        SimpleSlope(at, level, contrasts.inference.estimate(row))
+        SimpleSlope(at, level, contrasts.estimate(row))
         for at in _probe_points(contrasts, term.parts[2])
         for level, row in _products(contrasts, term, at).items()
     ]
@@ -123,7 +131,7 @@ def conditional_products(contrasts: Contrasts, term: Term) -> list[SimpleSlope]:
 
 def conditional_tests(contrasts: Contrasts, term: Term) -> list[ConditionalTest]:
     return [
-        ConditionalTest(at, contrasts.inference.wald(np.array(list(_products(contrasts, term, at).values()))))
+        ConditionalTest(at, contrasts.estimates.wald(np.array(list(_products(contrasts, term, at).values()))))
         for at in _probe_points(contrasts, term.parts[2])
     ]
 
@@ -133,15 +141,16 @@ def differences_test(contrasts: Contrasts, term: Term) -> Test:
 
     It is the product's own test, unless a higher term makes that hold at one point only.
     """
-    inference, last = contrasts.inference, term.parts[-1]
     if not contrasts.model.formula.is_conditional(term):
-        return inference.joint(contrasts.coding.positions([term]))
+        return contrasts.estimates.joint(contrasts.coding.positions([term]))
+    last = term.parts[-1]
+    points = _probe_points(contrasts, last)
     if len(term.parts) == 2:
-        listed = [_effects(contrasts, term.parts[0], {last.variable: at}) for at in _probe_points(contrasts, last)]
+        first, *others = [_effects(contrasts, term.parts[0], {last.variable: at}) for at in points]
     else:
-        listed = [_products(contrasts, term, at) for at in _probe_points(contrasts, last)]
-    rows = np.array([later[level] - row for later in listed[1:] for level, row in listed[0].items()])
-    return inference.wald(_independent(rows, contrasts.model.system.full.root))
+        first, *others = [_products(contrasts, term, at) for at in points]
+    rows = np.array([other[level] - row for other in others for level, row in first.items()])
+    return contrasts.estimates.wald(_independent(rows, contrasts.model.fitted.unit_root()))
 
 
 def _independent(rows: np.ndarray, root: np.ndarray) -> np.ndarray:
@@ -161,43 +170,64 @@ def interaction_plot(contrasts: Contrasts, term: Term) -> InteractionPlot:
     focal = term.parts[0].variable
     factor = contrasts.coding.factors.get(focal)
     x = list(factor.levels) if factor else np.linspace(*contrasts.span(focal), 25).tolist()
-    b = contrasts.inference.b
-    return InteractionPlot(
-        x,
-        [
-            (list(setting.values()), [float(contrasts.row({**setting, focal: value}) @ b) for value in x])
-            for setting in _settings(contrasts, term)
-        ],
-    )
+    lines = []
+    for setting in _settings(contrasts, term):
+        fitted = [contrasts.fitted({**setting, focal: value}) for value in x]
+        lines.append((list(setting.values()), fitted))
+    return InteractionPlot(x, lines)
 
 
 def johnson_neyman(contrasts: Contrasts, term: Term) -> JohnsonNeyman | None:
     """Where one slope is a straight-line function of one numeric moderator."""
+    line = _line_of_slopes(contrasts, term)
+    if line is None:
+        return None
+    estimates = contrasts.estimates
+    b = line @ estimates.b
+    root = line @ estimates.covariance.root
+    critical = estimates.reference.critical(contrasts.model.alpha, estimates.df)
+    # As a quadratic in (1, u), this is negative where the slope passes its critical value.
+    form = critical**2 * root @ root.T - np.outer(b, b)
+    roots = np.roots([form[1, 1], 2 * form[0, 1], form[0, 0]])
+    moderator = term.parts[1]
+    low, high = contrasts.span(moderator.variable)
+    start, end = transformed(moderator, np.array([low, high])).tolist()
+    bounds = {}  # in raw units, by u
+    for u in np.sort(roots[np.isreal(roots)].real).tolist():
+        bound = untransformed(moderator, start + u * (end - start))
+        if not np.isnan(bound):
+            bounds[u] = bound
+    edges = {0.0: low} | {u: bound for u, bound in bounds.items() if 0 < u < 1} | {1.0: high}
+    values = contrasts.sample.numbers(moderator.variable)
+    regions = []
+    for left, right in pairwise(edges):
+        middle = np.array([1, (left + right) / 2])
+        is_inside = (values >= edges[left]) & (values <= edges[right])
+        region = Region(
+            low=edges[left],
+            high=edges[right],
+            significant=bool(middle @ form @ middle < 0),
+            positive=bool(middle @ b > 0),
+            share=moments.mean(is_inside.astype(float), contrasts.sample.design.weights),
+        )
+        regions.append(region)
+    return JohnsonNeyman(bounds=list(bounds.values()), observed=[0 < u < 1 for u in bounds], regions=regions)
+
+
+def _line_of_slopes(contrasts: Contrasts, term: Term) -> np.ndarray | None:
+    """Two contrasts. Times (1, u), they give the slope at a share u of the moderator's (transformed) range."""
     focal, moderator, *others = term.parts
-    inference, terms = contrasts.inference, contrasts.model.formula.terms
-    is_curved = any(other.powers[focal] and other.powers[moderator] > 1 for other in terms)
+    is_curved = any(other.powers[focal] and other.powers[moderator] > 1 for other in contrasts.model.formula.terms)
     if others or is_curved or moderator.variable in contrasts.coding.factors:
         return None
     low, high = contrasts.span(moderator.variable)
-    at_low, at_high = (list(_effects(contrasts, focal, {moderator.variable: end}).values()) for end in (low, high))
-    if len(at_low) > 1 or (change := inference.estimate(at_high[0] - at_low[0])).reason or change.correction:
+    at_low, *further_levels = _effects(contrasts, focal, {moderator.variable: low}).values()
+    if further_levels:
+        return None
+    (at_high,) = _effects(contrasts, focal, {moderator.variable: high}).values()
+    change = contrasts.estimate(at_high - at_low)
+    if change.reason or change.correction:
         return None
     if any(slope.estimate.rests_on_few_clusters for slope in simple_slopes(contrasts, term)):
         return None  # each slope then has df of its own, and no one critical value holds
-    # The slope at a share u of the way from the lowest to the highest (transformed) value is line @ (1, u).
-    line = np.array([at_low[0], at_high[0] - at_low[0]])
-    b, root = line @ inference.b, line @ inference.root
-    form = distributions.t_critical(inference.alpha, inference.df) ** 2 * root @ root.T - np.outer(b, b)
-    roots = np.roots([form[1, 1], 2 * form[0, 1], form[0, 0]])
-    shares = np.sort(roots[np.isreal(roots)].real).tolist()
-    start, end = transformed(moderator, np.array([low, high])).tolist()
-    raw = {u: bound for u in shares if not np.isnan(bound := untransformed(moderator, start + u * (end - start)))}
-    edges = {0.0: low} | {u: bound for u, bound in raw.items() if 0 < u < 1} | {1.0: high}
-    values, regions = contrasts.sample.numbers(moderator.variable), []
-    for left, right in zip(edges, list(edges)[1:], strict=False):
-        middle = np.array([1, (left + right) / 2])
-        share = moments.mean(
-            ((values >= edges[left]) & (values <= edges[right])) * 1.0, contrasts.sample.design.weights
-        )
-        regions.append(Region(edges[left], edges[right], bool(middle @ form @ middle < 0), bool(middle @ b > 0), share))
-    return JohnsonNeyman(list(raw.values()), [0 < u < 1 for u in raw], regions)
+    return np.array([at_low, at_high - at_low])

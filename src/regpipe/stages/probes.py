@@ -9,8 +9,10 @@ from regpipe.probes import means, moderation
 from regpipe.probes.comparisons import Comparison, compare_slopes
 from regpipe.probes.contrasts import Contrasts
 from regpipe.probes.curves import Curve, Plane, curves, plane
-from regpipe.probes.importance import Importance, importance
-from regpipe.probes.power import Power, power_analysis
+from regpipe.probes.importance import Importance
+from regpipe.probes.linear.importance import importance
+from regpipe.probes.linear.power import power_analysis
+from regpipe.probes.power import Power
 from regpipe.study.schema import PowerSpec
 
 
@@ -32,10 +34,12 @@ class Probes:
 
 
 def run(model: Model, scored: Scored, *, compare: list[tuple[str, str]], power: PowerSpec | None) -> Probes:
-    contrasts, factors = Contrasts(model, scored.sample), model.coding.factors
+    contrasts = Contrasts(model, scored.sample)
+    factors = model.coding.factors
     products = moderation.moderated_terms(contrasts)
     three_way = [term for term in products if len(term.parts) == 3]
     reported = [term for term in products if moderation.is_reportable(contrasts, term, products)]
+    bounds = {term.name: moderation.johnson_neyman(contrasts, term) for term in products}
     return Probes(
         marginal_means={name: means.marginal_means(contrasts, name) for name in factors},
         pairwise={name: means.pairwise_differences(contrasts, name) for name in factors},
@@ -43,7 +47,7 @@ def run(model: Model, scored: Scored, *, compare: list[tuple[str, str]], power: 
         conditional_products={term.name: moderation.conditional_products(contrasts, term) for term in three_way},
         conditional_tests={term.name: moderation.conditional_tests(contrasts, term) for term in three_way},
         moderation_tests={term.name: moderation.differences_test(contrasts, term) for term in reported},
-        johnson_neyman={t.name: bounds for t in products if (bounds := moderation.johnson_neyman(contrasts, t))},
+        johnson_neyman={name: found for name, found in bounds.items() if found},
         curves=curves(contrasts),
         comparisons=[compare_slopes(model, pair) for pair in compare],
         importance=importance(model),

@@ -2,11 +2,13 @@
 
 import datetime
 import json
+from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema, model_validator
 
 from regpipe import limits
+from regpipe.study.features import ESTIMATORS, Feature, StandardErrors, Support, WeightKind
 
 
 def _as_list(value: Any) -> Any:
@@ -38,9 +40,7 @@ Probability = Annotated[float, Field(gt=0, lt=1)]
 Levels = Annotated[dict[Text, Text], BeforeValidator(_as_levels), WithJsonSchema({"type": ["array", "object"]})]
 Method = Annotated[Literal["backward", "forward", "stepwise", "subsets"], AnyCase]
 Format = Annotated[Literal["pdf", "html", "docx"], AnyCase]
-StandardErrors = Literal["classical", "hc1", "hc3", "cluster"]
 Identify = Literal["files", "reports", "none"]
-WeightKind = Literal["precision", "frequency", "sampling"]
 SecondFile = Literal["predict", "validation"]  # the keys that can name one
 _GUESSED: Any = Field(default=[], description="Keys that nobody has confirmed. The report says what they assume.")
 
@@ -224,9 +224,13 @@ class ModelSpec(SampleSpec):
 
     @property
     def errors(self) -> StandardErrors:
+        if self.standard_errors == "cr1":
+            return "cluster"
         if self.standard_errors:
-            return "cluster" if self.standard_errors == "cr1" else self.standard_errors
-        return "cluster" if self.cluster else "hc1" if self.weight_kind == "sampling" else "classical"
+            return self.standard_errors
+        if self.cluster:
+            return "cluster"
+        return "hc1" if Feature.CLASSICAL_ERRORS in ESTIMATORS[self.weight_kind].refused else "classical"
 
     @property
     def corrects_few_clusters(self) -> bool:
@@ -235,8 +239,20 @@ class ModelSpec(SampleSpec):
     @property
     def other_files(self) -> dict[SecondFile, str]:
         """The paths of second data files, by the key that names them."""
-        paths: dict[SecondFile, Any] = {"validation": self.validation and self.validation.data, "predict": self.predict}
-        return {key: path for key, path in paths.items() if isinstance(path, str)}
+        paths: dict[SecondFile, str] = {}
+        if self.validation and self.validation.data is not None:
+            paths["validation"] = self.validation.data
+        if isinstance(self.predict, str):
+            paths["predict"] = self.predict
+        return paths
+
+    def _features_asked_for(self) -> Iterator[Feature]:
+        if self.errors == "classical":
+            yield Feature.CLASSICAL_ERRORS
+        if self.selection and self.selection.criterion != "p":
+            yield Feature.SELECTION_BY_INFORMATION
+        if self.order:
+            yield Feature.ORDER
 
     @model_validator(mode="after")
     def _sound(self) -> Self:
@@ -248,12 +264,10 @@ class ModelSpec(SampleSpec):
             raise ValueError("give either predictors, or blocks with at least one predictor each")
         if self.errors == "cluster" and not self.cluster:
             raise ValueError(f"standard_errors: {self.standard_errors} needs cluster, the column that names the groups")
-        if self.weight_kind == "sampling" and self.errors == "classical":
-            raise ValueError("classical standard errors are wrong under sampling weights; remove standard_errors")
-        if self.weight_kind == "sampling" and self.selection and self.selection.criterion != "p":
-            raise ValueError("AIC and BIC have no meaning under sampling weights; select with criterion: p")
-        if self.weight_kind == "frequency" and self.order:
-            raise ValueError("rows that each count several cases have no order; remove order")
+        support = Support.of(ESTIMATORS[self.weight_kind], self.errors, has_clusters=bool(self.cluster))
+        for feature in self._features_asked_for():
+            if message := support.refusal(feature):
+                raise ValueError(message)
         if unnamed := self.skip_rows.keys() - self.other_files.keys():
             raise ValueError(f"skip_rows is for second files, and {min(unnamed)} names none; use a rule under exclude")
         return self
@@ -304,12 +318,15 @@ class Study(Analysis):
 
 def _as_typed(schema: dict[str, Any]) -> dict[str, Any]:
     """The loader also takes a key with nothing after it, and one value in place of a list."""
-    if isinstance(entries := schema.get("additionalProperties"), dict) and "$ref" in entries:
-        schema = schema | {"additionalProperties": {"anyOf": [entries, {"type": "null"}]}}
+    nothing = {"type": "null"}
+    entries = schema.get("additionalProperties")
+    if isinstance(entries, dict) and "$ref" in entries:
+        schema = schema | {"additionalProperties": {"anyOf": [entries, nothing]}}
     about = {key: value for key, value in schema.items() if key in ("title", "description", "default")}
     forms = schema.get("anyOf") or [{key: value for key, value in schema.items() if key not in about}]
+    filled = [form for form in forms if form != nothing]
     single = [form["items"] for form in forms if form.get("items", {}).keys() & {"enum", "const"}]
-    return about | {"anyOf": [*(form for form in forms if form != {"type": "null"}), *single, {"type": "null"}]}
+    return about | {"anyOf": [*filled, *single, nothing]}
 
 
 def json_schema() -> str:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import combinations, product
+from itertools import accumulate, combinations, product
 
 from regpipe import limits
 from regpipe.errors import refusal
@@ -65,6 +65,11 @@ class Formula:
     @property
     def terms(self) -> tuple[Term, ...]:
         return tuple(term for block in self.blocks.values() for term in block)
+
+    @property
+    def cumulative_blocks(self) -> dict[str, tuple[Term, ...]]:
+        """The terms that are in the model once each block has entered."""
+        return dict(zip(self.blocks, accumulate(self.blocks.values()), strict=True))
 
     @property
     def parts(self) -> tuple[Part, ...]:

@@ -9,7 +9,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from regpipe.models.linear.least_squares import LeastSquares, triangle
+from regpipe.models.linear.least_squares import LeastSquares
+from regpipe.numerics.matrices import triangle
 
 CHUNK_CELLS = 1_000_000
 _KEPT_CELLS = 30_000_000
@@ -21,22 +22,22 @@ class Units:
     """`groups` numbers the units from 0; without it each case is one. `extras` are further columns to total."""
 
     def __init__(self, system: LeastSquares, groups: np.ndarray | None, extras: np.ndarray | None = None) -> None:
-        self.system, self.size = system, system.size + 1
-        residuals = system.residuals(system.full) / (system.r[-1, -1] if system.full.sse else np.inf)
+        self.system = system
+        self.size = system.size + 1
         self._extras = np.empty((system.rows, 0)) if extras is None else extras
-        self._starts = self.order = None
+        self.order = None  # of the rows, by unit
+        self._starts = None  # of each unit, in that order
         if groups is not None:
             self.order = np.argsort(groups.astype(np.min_scalar_type(groups.max())), kind="stable")
             self._extras = self._extras[self.order]
             self._starts = np.append(0, np.cumsum(np.bincount(groups)))
-        # With the residuals as a last column, these columns times the triangle give [X y] back.
-        self._columns = system.times(system.full, np.column_stack([system.full.root, np.zeros(system.size)]))
-        self._columns[:, -1] = residuals
-        for column in self._columns.T if self.order is not None else ():  # one at a time, to spare a second copy
-            column[:] = column.take(self.order)
+        self._columns = _orthonormal_columns(system)
+        if self.order is not None:
+            for column in self._columns.T:  # one at a time, to spare a second copy
+                column[:] = column.take(self.order)
         self.count = system.rows if self._starts is None else len(self._starts) - 1
         # Where a unit is a row that counts several cases, it is those that are drawn or left out.
-        self.cases = system.counts if groups is None else None
+        self.cases = system.design.counts if groups is None else None
         self._upper = np.triu_indices(self.size)
         self.width = len(self._upper[0]) + self._extras.shape[1]
         self._kept = list(self._compute()) if self.count * self.width <= _KEPT_CELLS else None
@@ -60,7 +61,8 @@ class Units:
 
     def _products(self, rows: slice) -> np.ndarray:
         columns = np.ascontiguousarray(self._columns[rows].T)
-        return np.concatenate([*(columns[i] * columns[i:] for i in range(self.size)), self._extras[rows].T]).T
+        products = [columns[i] * columns[i:] for i in range(self.size)]
+        return np.concatenate([*products, self._extras[rows].T]).T
 
     def _sums(self, rows: slice) -> np.ndarray:
         columns = self._columns[rows]
@@ -98,7 +100,9 @@ class Units:
         factors[:, *self._upper] = totals[:, : len(self._upper[0])]
         for i in range(self.size):
             row = factors[:, i, i:] - (factors[:, None, :i, i] @ factors[:, :i, i:])[:, 0]
-            pivot = np.where(row[:, 0] > _PIVOT, row[:, 0], np.nan if i < self.size - 1 else np.inf)
+            # A lost pivot is a lost column, except in the last place, where it is a perfect fit.
+            lost = np.nan if i < self.size - 1 else np.inf
+            pivot = np.where(row[:, 0] > _PIVOT, row[:, 0], lost)
             factors[:, i, i:] = row / np.sqrt(pivot)[:, None]
         factors[np.isnan(factors[:, -1, -1])] = np.nan
         return factors
@@ -124,8 +128,18 @@ class Units:
         return np.concatenate([self.shifts(self.factors(totals)) for totals, _ in self.leave_one_out()])
 
 
+def _orthonormal_columns(system: LeastSquares) -> np.ndarray:
+    """The basis, and the residuals as a last column. Times the triangle, they give [X y] back."""
+    columns = system.times(system.full, np.column_stack([system.full.root, np.zeros(system.size)]))
+    if system.full.sse:
+        columns[:, -1] = system.residuals(system.full) / system.r[-1, -1]
+    return columns
+
+
 def cluster_jackknife(system: LeastSquares) -> np.ndarray | None:
     """A root of CR3, the clustered form of HC3. None if some cluster alone determines a coefficient."""
-    units = Units(system, system.clusters)
+    units = Units(system, system.design.clusters)
     shifts = units.shifts_without_each()
-    return None if np.isnan(shifts).any() else triangle(shifts).T * np.sqrt((units.count - 1) / units.count)
+    if np.isnan(shifts).any():
+        return None
+    return triangle(shifts).T * np.sqrt((units.count - 1) / units.count)

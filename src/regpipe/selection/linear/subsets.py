@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regpipe.models.linear.least_squares import ROUNDING, triangle
-from regpipe.selection.search import Space, information
+from regpipe.numerics.matrices import triangle
+from regpipe.selection.linear.search import TIE, information, least_sse
+from regpipe.selection.space import Space
 
 
 @dataclass(frozen=True)
@@ -18,30 +19,39 @@ class Subsets:
         return Subsets(self.masks[chosen], self.sse[chosen], self.sizes[chosen])
 
 
-def members(mask: int, count: int) -> np.ndarray:
-    return (mask >> np.arange(count)) & 1 > 0
+@dataclass(frozen=True)
+class Bound:
+    """A value of the criterion that some subset reaches. Branches that cannot do as well are abandoned."""
+
+    n: int
+    criterion: str
+    reached: float
 
 
-def enumerate_subsets(r: np.ndarray, space: Space, bound: tuple[int, str, float] | None = None) -> Subsets:
+def enumerate_subsets(r: np.ndarray, space: Space, bound: Bound | None = None) -> Subsets:
     """Decides one term at a time, for all subsets of the earlier terms together.
 
     Each subset holds the triangle of the undecided columns and y. Taking a term in cuts off its rows; leaving it out
-    cuts off its columns and rotates the rest back into a triangle. `bound` is n, a criterion and a value of it that
-    some subset reaches: branches that cannot do as well are abandoned.
+    cuts off its columns and rotates the rest back into a triangle.
     """
     order = np.argsort(-space.widths, kind="stable")  # wide terms first, while there are few triangles
     columns = np.concatenate([space.base, *(space.columns[term] for term in order), [-1]])
-    start, floor = len(space.base), ROUNDING * 1e3 * float(r[:, -1] @ r[:, -1])
+    start = len(space.base)
+    floor = least_sse(r)
     triangles = triangle(r[:, columns])[start:, start:, None]
-    masks, sizes = np.zeros(1, np.int32), np.full(1, start, np.int16)
-    for term in order:
+    masks = np.zeros(1, np.int32)
+    sizes = np.full(1, start, np.int16)
+    for term in order.tolist():
         width = int(space.widths[term])
         triangles = np.concatenate([_without_first(triangles, width), triangles[width:, width:]], axis=2)
-        masks, sizes = np.append(masks, masks | 1 << int(term)), np.append(sizes, sizes + width)
+        masks = np.append(masks, masks | (1 << term))
+        sizes = np.append(sizes, sizes + width)
         if bound:
-            n, criterion, reached = bound
-            hopeful = information(np.maximum(triangles[-1, -1] ** 2, floor), sizes, n, criterion) <= reached + 1e-6
-            triangles, masks, sizes = triangles[:, :, hopeful], masks[hopeful], sizes[hopeful]
+            sse_with_all_the_rest = np.maximum(triangles[-1, -1] ** 2, floor)
+            hopeful = information(sse_with_all_the_rest, sizes, bound.n, bound.criterion) <= bound.reached + 1e-6
+            triangles = triangles[:, :, hopeful]
+            masks = masks[hopeful]
+            sizes = sizes[hopeful]
     return Subsets(masks, np.maximum(triangles[0, 0] ** 2, floor), sizes)
 
 
@@ -58,20 +68,12 @@ def _without_first(triangles: np.ndarray, width: int) -> np.ndarray:
     return rest[:-1]
 
 
-def is_hierarchical(masks: np.ndarray, space: Space) -> np.ndarray:
-    """Whether each subset has the lower-order terms of its products and powers."""
-    valid = np.ones(len(masks), bool)
-    for lower, higher in np.argwhere(space.within).tolist():
-        valid &= (masks >> higher) & 1 <= (masks >> lower) & 1
-    return valid
-
-
-def allowed_subsets(r: np.ndarray, space: Space, bound: tuple[int, str, float] | None = None) -> Subsets:
+def allowed_subsets(r: np.ndarray, space: Space, bound: Bound | None = None) -> Subsets:
     every = enumerate_subsets(r, space, bound)
-    required = int(space.always @ (1 << np.arange(len(space.always))))
-    return every.take((every.masks & required == required) & is_hierarchical(every.masks, space))
+    return every.take(space.is_allowed(every.masks))
 
 
-def best_subset(subsets: Subsets, n: int, criterion: str, count: int) -> np.ndarray:
+def best_subset(subsets: Subsets, space: Space, n: int, criterion: str) -> np.ndarray:
     scores = information(subsets.sse, subsets.sizes, n, criterion)
-    return members(int(subsets.masks[scores <= scores.min() + 1e-10].min()), count)
+    tied = subsets.masks[scores <= scores.min() + TIE]
+    return space.members(int(tied.min()))

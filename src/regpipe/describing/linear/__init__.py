@@ -1,0 +1,1 @@
+"""The descriptions that borrow a test from least squares."""

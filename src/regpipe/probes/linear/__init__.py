@@ -1,0 +1,1 @@
+"""The probes that only least squares has."""

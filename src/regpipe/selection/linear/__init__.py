@@ -1,0 +1,1 @@
+"""Searches on the triangle of a least-squares fit."""
