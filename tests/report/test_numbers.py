@@ -43,15 +43,13 @@ def test_formats(text, expected):
     ],
 )
 def test_a_column_widens_before_a_slope_prints_as_zero(estimates, expected):
-    assert numbers.style_for_estimates(SimpleNamespace(b=b, se=se) for b, se in estimates)(1.5) == expected
+    style = numbers.style_for_estimates(SimpleNamespace(b=b, se=se) for b, se in estimates)
+    assert style(1.5) == expected
 
 
-def test_formulas_are_made_inert_and_numbers_are_not():
-    assert [inert(text) for text in ("=1+1", " @a", "+a", "-2+3", "-2.5", "a=b")] == [
-        "'=1+1",
-        "'@a",
-        "'+a",
-        "'-2+3",
-        "-2.5",
-        "a=b",
-    ]
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("=1+1", "'=1+1"), (" @a", "'@a"), ("+a", "'+a"), ("-2+3", "'-2+3"), ("-2.5", "-2.5"), ("a=b", "a=b")],
+)
+def test_formulas_are_made_inert_and_numbers_are_not(text, expected):
+    assert inert(text) == expected

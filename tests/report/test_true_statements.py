@@ -35,17 +35,21 @@ def table(report, key):
 def test_a_slope_that_reverses_does_not_stand():
     data = noise(300, "xay").eval("y = y - 0.25 * x")
     data.loc[:2, ["x", "y"]] = [[14, 12], [14.1, 12.2], [13.9, 11.9]]
-    before, after = (smf.ols("y ~ x + a", rows).fit() for rows in (data, data[3:]))
-    assert before.params["x"] > 0 > after.params["x"] and max(before.pvalues["x"], after.pvalues["x"]) < 0.05
+    before = smf.ols("y ~ x + a", data).fit()
+    after = smf.ols("y ~ x + a", data[3:]).fit()
+    assert before.params["x"] > 0 > after.params["x"]
+    assert max(before.pvalues["x"], after.pvalues["x"]) < 0.05
     results = regress(data, "y", ["x", "a"]).results
-    assert (results.robustness["x"].alternatives["refit"], results.checks["influence"].status) == ("fragile", "failed")
+    assert results.robustness["x"].alternatives["refit"] == "fragile"
+    assert results.checks["influence"].status == "failed"
     assert "The findings stand" not in prose(report_of(data, ["x", "a"]))
 
 
 def test_an_overall_test_that_falls_does_not_stand():
     data = noise(150, "aby", seed=1).eval("b = a + b / 20")
     data.loc[:2, ["a", "b", "y"]] = [[4, 4, 4], [4.1, 4.1, 4.2], [3.9, 3.9, 4.1]]
-    before, after = (smf.ols("y ~ a + b", rows).fit() for rows in (data, data[3:]))
+    before = smf.ols("y ~ a + b", data).fit()
+    after = smf.ols("y ~ a + b", data[3:]).fit()
     assert before.f_pvalue < 0.05 < min(after.f_pvalue, *before.pvalues[1:], *after.pvalues[1:])
     said = page_one(report_of(data, ["a", "b"]))
     assert "the conclusion about the model as a whole is fragile" in said
@@ -53,7 +57,10 @@ def test_an_overall_test_that_falls_does_not_stand():
 
 
 def three_way():
-    data = noise(400, "xzy").assign(g=["A", "B"] * 200, h=np.resize(["p", "q", "r"], 400), w=noise(400, "w", 1).w)
+    data = noise(400, "xzy")
+    data["g"] = ["A", "B"] * 200
+    data["h"] = np.resize(["p", "q", "r"], 400)
+    data["w"] = noise(400, "w", seed=1).w
     data[["x", "z", "w"]] -= data[["x", "z", "w"]].mean()
     return data.assign(y=data.y + 0.6 * data.x * data.z * (data.g == "B"))
 
@@ -63,13 +70,12 @@ def test_a_three_way_product_is_probed_within_each_level():
     probes = regress(data, "y", ["x*z*g"]).probes
     for found, level in zip(probes.conditional_products["x:z:g"], "AB", strict=True):
         fit = smf.ols(f"y ~ x * z * C(g, Treatment('{level}'))", data).fit()
-        assert (found.at, found.estimate.b, found.estimate.p) == (
-            level,
-            approx(fit.params["x:z"]),
-            approx(fit.pvalues["x:z"]),
-        )
+        assert found.at == level
+        assert found.estimate.b == approx(fit.params["x:z"])
+        assert found.estimate.p == approx(fit.pvalues["x:z"])
     said = prose(report_of(data, ["x*z*g"]))
-    assert "At g = A, it was not significant" in said and "At g = B, it was significant" in said
+    assert "At g = A, it was not significant" in said
+    assert "At g = B, it was significant" in said
     assert "should not be taken to differ" not in said
 
 
@@ -80,13 +86,14 @@ def test_a_three_way_product_of_quantities_and_of_several_levels():
     assert (high.estimate.b, high.estimate.se) == approx((fit.params["x:z"], fit.bse["x:z"]))
     found = regress(data, "y", ["x*h*g"]).probes.conditional_tests["x:h:g"][1].test
     fit = smf.ols("y ~ x * h * C(g, Treatment('B'))", data).fit()
-    assert (found.df1, found.statistic) == (2, approx(fit.f_test("x:h[T.q], x:h[T.r]").fvalue))
+    assert found.df1 == 2
+    assert found.statistic == approx(fit.f_test("x:h[T.q], x:h[T.r]").fvalue)
 
 
 def test_the_test_beside_simple_slopes_is_of_those_slopes():
     data = three_way().eval("y = y + 0.5 * x * z**2")
-    terms = ["x*z", "z^2", "x:z^2"]
-    regression, fit = regress(data, "y", terms), smf.ols("y ~ x * z + x * I(z**2)", data).fit()
+    regression = regress(data, "y", ["x*z", "z^2", "x:z^2"])
+    fit = smf.ols("y ~ x * z + x * I(z**2)", data).fit()
     both = np.eye(6)[[fit.params.index.get_loc(name) for name in ("x:z", "x:I(z ** 2)")]]
     assert regression.probes.moderation_tests["x:z"].statistic == approx(fit.f_test(both).fvalue)
 
@@ -94,19 +101,18 @@ def test_the_test_beside_simple_slopes_is_of_those_slopes():
 def test_slopes_that_differ_by_group_are_not_pooled_on_page_one():
     data = noise(200, "xy").assign(g=["A", "B"] * 100).eval("y = y + 0.8 * x * (g == 'B')")
     said = page_one(report_of(data, ["x"], by="g"))
-    assert "The slope differed by g" in said and "not significant in A, and positive in B" in said
+    assert "The slope differed by g" in said
+    assert "not significant in A, and positive in B" in said
     assert "went with" not in said
 
 
 def test_a_pooled_slope_that_no_group_has_is_not_reported():
-    data = (
-        noise(200, "xy")
-        .assign(g=["A", "B"] * 100)
-        .eval("y = y - 0.5 * x + 9 * (g == 'B')")
-        .eval("x = x + 5 * (g == 'B')")
-    )
+    data = noise(200, "xy").assign(g=["A", "B"] * 100)
+    data = data.eval("y = y - 0.5 * x + 9 * (g == 'B')")
+    data = data.eval("x = x + 5 * (g == 'B')")
     said = page_one(report_of(data, ["x"], by="g"))
-    assert "was negative in A and B" in said and "went with" not in said
+    assert "was negative in A and B" in said
+    assert "went with" not in said
 
 
 @pytest.mark.parametrize(
@@ -120,21 +126,24 @@ def test_a_pooled_slope_that_no_group_has_is_not_reported():
 def test_a_product_or_square_without_its_lower_terms(terms, phrase):
     said = prose(report_of((noise(200, "xzy") + 6).eval("y = y + x"), terms))
     assert phrase in said
-    assert not [
-        words for words in ("depended on", "curved", "Moderation", "minimum at", "interaction was") if words in said
-    ]
+    for claim in ("depended on", "curved", "Moderation", "minimum at", "interaction was"):
+        assert claim not in said
 
 
 def test_a_slope_through_the_origin_is_no_association():
     said = prose(report_of((noise(100, "xy") + 10).eval("y = 30 + y - 2 * x"), ["x"], intercept=False))
-    assert "through the origin was positive" in said and "went with" not in said and "associated" not in said
+    assert "through the origin was positive" in said
+    assert "went with" not in said
+    assert "associated" not in said
 
 
 def test_a_remedy_that_only_shrinks_a_departure_says_so():
     data = noise(3000, "xy").eval("y = y + x + 0.3 * x**2 + 0.04 * x**3")
     regression = regress(data, "y", ["x"])
     (square,) = regression.diagnosis.remedies
-    assert square.reset.p < 0.05 and (square.cures, square.eases) == ([], ["linearity"])
+    assert square.reset.p < 0.05
+    assert square.cures == []
+    assert square.eases == ["linearity"]
     report = report_of(data, ["x"])
     assert "still detectable, but under the cutoff" in page_one(report)
     assert f"{100 * square.reset.effect:.1f}% of the residual variance" in table(report, "remedies")[-1][1]
@@ -156,8 +165,8 @@ def test_equal_variance_prints_what_decided(p, effect, shift, status, phrases):
     regression.plots = True
     tests = replace(regression.diagnosis.tests, breusch_pagan=Test(5, p, 2, effect=effect), hc3_shift=shift)
     checks = assumption_checks(tests, regression.enter, 0.05, "classical")
-    results = replace(regression.results, diagnosis=replace(regression.diagnosis, tests=tests, checks=checks))
-    report = document(regression, results)
+    diagnosis = replace(regression.diagnosis, tests=tests, checks=checks)
+    report = document(regression, replace(regression.results, diagnosis=diagnosis))
     assert checks["equal_variance"].status == status
     assert [phrase for phrase in phrases if phrase not in prose(report)] == []
     assert f"HC3 moves an SE by {100 * shift:.1f}%" in table(report, "checks")[3][1]
@@ -165,7 +174,8 @@ def test_equal_variance_prints_what_decided(p, effect, shift, status, phrases):
 
 @pytest.mark.parametrize("terms", [["x", "team"], ["x", "team", "z", "x:z"]])
 def test_a_rare_reference_level_is_no_collinearity(terms):
-    data = noise(600, "xzy").assign(team=["amber", *["green", "red"] * 300][:600])
+    data = noise(600, "xzy").assign(team=["red", "green"] * 300)
+    data.loc[0, "team"] = "amber"
     regression = regress(data, "y", terms)
     assert regression.diagnosis.tests.collinearity.condition_indices[-1] > 30
     assert regression.results.checks["collinearity"].status == "passed"
@@ -176,7 +186,8 @@ def test_sample_size_counts_what_the_rows_are_worth():
     data = people.loc[people.index.repeat(20)]
     for keys in ({"cluster": "person"}, {"id": "person"}):
         results = regress(data, "y", list("abcd"), **keys).results
-        assert (results.sample_size.effective, results.checks["sample_size"].status) == (approx(16), "failed")
+        assert results.sample_size.effective == approx(16)
+        assert results.checks["sample_size"].status == "failed"
     weighted = regress(noise(100, "xy").assign(w=[1, 9] * 50), "y", "x", weights={"column": "w", "kind": "sampling"})
     assert weighted.results.sample_size.effective == approx(500**2 / (50 + 50 * 81))
 
@@ -184,7 +195,8 @@ def test_sample_size_counts_what_the_rows_are_worth():
 def test_people_with_several_rows_are_not_counted_several_times():
     data = survey(90).assign(who=np.arange(90) // 3)
     said = page_one(report_of(data, ["sleep"], "mood", id="who"))
-    assert "In 90 rows from 30 people" in said and "Add cluster" in said
+    assert "In 90 rows from 30 people" in said
+    assert "Add cluster" in said
 
 
 @pytest.mark.parametrize("outcome", ["mood", "log(mood)", "q1"])
@@ -200,9 +212,8 @@ def test_a_remedy_whose_test_finds_nothing_is_not_said_to_leave_a_detectable_dep
     assert het_breuschpagan(logged.resid, logged.model.exog)[1] > 0.05
     shift = (logged.HC3_se / logged.bse - 1)[1:].abs().max()
     said = prose(report_of(data, stems[1:], "buy"))
-    assert (
-        f"logarithm of buy, no test detected unequal variance, though HC3 moved a standard error by {shift:.1%}" in said
-    )
+    expected = f"logarithm of buy, no test detected unequal variance, though HC3 moved a standard error by {shift:.1%}"
+    assert expected in said
     assert "still detectable" not in said
 
 

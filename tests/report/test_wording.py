@@ -16,7 +16,7 @@ from support import survey
 SCALE = {"calm": {"items": "q1 to q4", "range": [1, 5], "reverse": "q2"}}
 
 
-def text(data=None, predictors=("sleep", "stress"), outcome="mood", **keys):
+def report_text(data=None, predictors=("sleep", "stress"), outcome="mood", **keys):
     report = document(regress(survey(120) if data is None else data, outcome, predictors, **keys))
     assert_well_formed(report)
     return prose(report)
@@ -25,8 +25,10 @@ def text(data=None, predictors=("sleep", "stress"), outcome="mood", **keys):
 def with_p(p, alpha=0.05):
     """A report in which the model and the slope of sleep have this p."""
     regression = regress(survey(), "mood", ["sleep"], alpha=alpha)
-    regression.plots, fit = True, regression.enter
-    slope, term = replace(fit.coefficients["sleep"], p=p), replace(fit.terms["sleep"], p=p)
+    regression.plots = True
+    fit = regression.enter
+    slope = replace(fit.coefficients["sleep"], p=p)
+    term = replace(fit.terms["sleep"], p=p)
     made_up = replace(fit, p=p, coefficients=fit.coefficients | {"sleep": slope}, terms={"sleep": term})
     return prose(document(regression, replace(regression.results, enter=made_up)))
 
@@ -50,24 +52,30 @@ def test_a_slope_that_is_not_significant_has_none(p, alpha):
 
 def test_no_direction_is_given_at_an_uncentered_zero():
     data = survey(200).eval("mood = (sleep - 3) * (stress - 20) + w")
-    said = text(data, ["sleep*stress"], center=[])
+    said = report_text(data, ["sleep*stress"], center=[])
     assert "were significant with the other parts at zero" in said
     assert "went with" not in said
 
 
 def test_alpha_drives_every_interval():
-    said = text(alpha=0.01, scales=SCALE, predictors=["sleep*calm"], bootstrap=200)
+    said = report_text(alpha=0.01, scales=SCALE, predictors=["sleep*calm"], bootstrap=200)
     assert "99% CI" in said and "α = .01" in said and "95% CI" not in said
 
 
 def verdict(name, n, **made_up):
     regression = regress(survey(), "mood", ["sleep", "stress"])
-    quiet = {"robust_reset": Test(1, 0.5, effect=0), "curvature": {}, "breusch_pagan": Test(1, 0.5, effect=0)}
-    quiet |= {"shapiro_wilk": Test(0.99, 0.5), "hc3_shift": 0.01, "skewness": 0, "kurtosis": 0}
-    tests, fit = (
-        replace(regression.diagnosis.tests, **quiet | made_up),
-        replace(regression.enter, n=n, df_residual=n - 3),
+    nothing_found = replace(
+        regression.diagnosis.tests,
+        robust_reset=Test(1, 0.5, effect=0),
+        curvature={},
+        breusch_pagan=Test(1, 0.5, effect=0),
+        shapiro_wilk=Test(0.99, 0.5),
+        hc3_shift=0.01,
+        skewness=0,
+        kurtosis=0,
     )
+    tests = replace(nothing_found, **made_up)
+    fit = replace(regression.enter, n=n, df_residual=n - 3)
     return assumption_checks(tests, fit, 0.05, "classical")[name].status
 
 
@@ -96,9 +104,9 @@ def test_verdicts_need_both_evidence_and_size(name, n, made_up, expected):
 )
 def test_a_finding_is_fragile_only_if_the_estimate_moves(shift, se_factor, p, expected):
     regression = regress(survey(), "mood", ["sleep"])
-    own = regression.enter.coefficients["sleep"]
-    other = replace(own, b=own.b - shift * own.se, se=own.se * se_factor, p=p)
-    influence = replace(regression.influence, hc3={"sleep": other})
+    original = regression.enter.coefficients["sleep"]
+    refitted = replace(original, b=original.b - shift * original.se, se=original.se * se_factor, p=p)
+    influence = replace(regression.influence, hc3={"sleep": refitted})
     assert robustness(regression.enter, influence, None, 0.05)["sleep"].verdict == expected
 
 
@@ -162,7 +170,7 @@ def outlying():
     ],
 )
 def test_situations(arguments, phrases):
-    said = text(**arguments)
+    said = report_text(**arguments)
     assert [phrase for phrase in phrases if phrase not in said] == []
 
 
@@ -196,12 +204,16 @@ OPTIONS = {
 def test_any_mix_of_options_reads_cleanly(seed):
     rng = np.random.default_rng(seed)
     data = survey(rng.choice([40, 150]), seed) if seed % 3 else noise(60)
-    data["sleep"] = data.sleep.mask(rng.random(len(data)) < 0.1) * rng.choice([1, 1e-9, 1e9])
+    is_missing = rng.random(len(data)) < 0.1
+    unit = rng.choice([1, 1e-9, 1e9])
+    data["sleep"] = data.sleep.mask(is_missing) * unit
     keys = {key: value for key, value in OPTIONS.items() if rng.random() < 0.3}
-    assert text(data, rng.choice(TERMS, rng.integers(1, 4), replace=False).tolist(), scales=SCALE, **keys)
+    terms = rng.choice(TERMS, rng.integers(1, 4), replace=False).tolist()
+    assert report_text(data, terms, scales=SCALE, **keys)
 
 
 def test_forty_predictors():
     data = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 41)), columns=[f"v{i}" for i in range(41)])
-    said = text(data.assign(v0=data.sum(axis=1) + data.v0), list(data.columns[1:]), "v0")
+    data["v0"] += data.sum(axis=1)
+    said = report_text(data, predictors=list(data.columns[1:]), outcome="v0")
     assert "40 of the 40 terms were statistically significant" in said
