@@ -10,10 +10,11 @@ from pathlib import Path
 from regpipe.data.records import Reading
 from regpipe.names import tidy
 from regpipe.report.document import Block, Document, Figure, Paragraph, Run, Table, plain_text
+from regpipe.report.faults import blaming_templates
 from regpipe.report.markup import numbered
 from regpipe.report.parts import Overview, Section
-from regpipe.report.templates import Writer, blaming_templates
 from regpipe.report.words import Words, load_words
+from regpipe.report.writer import Writer
 from regpipe.study.schema import DataSpec
 
 
@@ -54,7 +55,7 @@ class StudyContext:
 def assemble(folder: Path, study: Front, sections: list[Section], provenance: Provenance, *, full: bool) -> Document:
     words = load_words(folder)
     context = StudyContext(study, sections, provenance, full, words)
-    blocks = Writer(folder, "", {}, {"words": words}, context).blocks("report")
+    blocks = Writer(folder, context, words, prefix="", charts={}).blocks("report")
     with blaming_templates(folder, "report.j2"):
         blocks = numbered(blocks, words["report"])
     return Document(

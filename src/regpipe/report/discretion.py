@@ -13,7 +13,7 @@ from regpipe.stages.description import Description
 
 
 def discreet(results: Results) -> Results:
-    """Every template sees only this, so a study's own templates keep the secrets too."""
+    """Every view is built from this alone, so a study's own templates keep the secrets too."""
     groups = results.groups
     if groups:
         groups = replace(groups, results={level: discreet(within) for level, within in groups.results.items()})
@@ -21,7 +21,7 @@ def discreet(results: Results) -> Results:
         results,
         description=_description(results.description),
         influence=by_row(results.influence),
-        predictions=results.predictions and _predictions(results.predictions),
+        predictions=_predictions(results.predictions) if results.predictions else None,
         groups=groups,
     )
 
@@ -45,9 +45,8 @@ def _description(described: Description) -> Description:
     exclusions = tuple(map(_exclusion, described.accounts.exclusions))
     accounts = replace(described.accounts, exclusions=exclusions, repeated_ids=())
     measures = {name: _measure(measure) for name, measure in described.measures.items()}
-    return replace(
-        described, accounts=accounts, measures=measures, changes=public_changes(described.changes), first_rows=[]
-    )
+    changes = public_changes(described.changes)
+    return replace(described, accounts=accounts, measures=measures, changes=changes, first_rows=[])
 
 
 def _exclusion(exclusion: Exclusion) -> Exclusion:
@@ -69,13 +68,17 @@ def public_changes(changes: dict[str, Changes]) -> dict[str, Changes]:
     public: dict[tuple[tuple[str, str | None], ...], set[str]] = defaultdict(set)
     for column in changes.values():
         public[tuple(column.recode.items())] |= column.public & column.recode.keys()
-    return {name: _without_write_ins(c, c.public | public[tuple(c.recode.items())]) for name, c in changes.items()}
+    return {
+        name: _without_write_ins(column, column.public | public[tuple(column.recode.items())])
+        for name, column in changes.items()
+    }
 
 
 def _without_write_ins(changes: Changes, public: set[str]) -> Changes:
     codes = {code: count for code, count in changes.missing_codes.items() if code in public}
-    if rows := sum(changes.missing_codes.values()) - sum(codes.values()):
-        codes[WITHHELD] = rows
+    withheld_rows = sum(changes.missing_codes.values()) - sum(codes.values())
+    if withheld_rows:
+        codes[WITHHELD] = withheld_rows
     return replace(
         changes,
         missing_codes=codes,

@@ -6,6 +6,7 @@ from regpipe.names import tidy
 from regpipe.study.terms import Part, Term
 
 _SUPERSCRIPTS = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
+_TRANSFORM_SYMBOLS = {"log": "ln", "sqrt": "√"}
 
 
 def superscript(number: int) -> str:
@@ -16,12 +17,14 @@ class Labels:
     """Plain text, for pages and figures alike."""
 
     def __init__(self, measures: dict[str, Measure], coding: Coding, intercept: str) -> None:
-        self._measures, formula = measures, coding.formula
+        formula = coding.formula
+        self._measures = measures
         self.outcome = self.part(formula.outcome)
         self._by_name = {name: self.variable(name) for name in measures}
         self._by_name |= {part.name: self.part(part) for part in formula.parts}
         self._by_name |= {term.name: self.term(term) for term in formula.terms}
-        self._by_name |= {c.name: self.term(c.term, c.levels) if c.term else intercept for c in coding.columns}
+        for column in coding.columns:
+            self._by_name[column.name] = self.term(column.term, column.levels) if column.term else intercept
 
     def __call__(self, named: str | Term) -> str:
         """Of a term, or of the name of a variable, part, term or coefficient."""
@@ -32,11 +35,12 @@ class Labels:
 
     def part(self, part: Part) -> str:
         label = self.variable(part.variable)
-        return f"{'ln' if part.transform == 'log' else '√'}({label})" if part.transform else label
+        return f"{_TRANSFORM_SYMBOLS[part.transform]}({label})" if part.transform else label
 
     def term(self, term: Term, levels: dict[str, str] | None = None) -> str:
         pieces = []
         for part, power in term.powers.items():
             level = f" ({levels[part.variable]})" if levels and part.variable in levels else ""
-            pieces.append(self.part(part) + level + (superscript(power) if power > 1 else ""))
+            exponent = superscript(power) if power > 1 else ""
+            pieces.append(self.part(part) + level + exponent)
         return " × ".join(pieces)

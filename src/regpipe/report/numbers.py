@@ -29,7 +29,8 @@ def fixed(value: float | None, decimals: int = 2, *, commas: bool = True) -> Mar
     if abs(value) >= _HUGE:
         return scientific(value)
     rounded = _ROUNDING.quantize(_decimal(value), Decimal(10) ** -decimals)
-    return Markup(("−" if rounded < 0 else "") + format(abs(rounded), ",f" if commas else "f"))
+    sign = "−" if rounded < 0 else ""
+    return Markup(sign + format(abs(rounded), ",f" if commas else "f"))
 
 
 def scientific(value: float | None) -> Markup:
@@ -54,7 +55,11 @@ def share(value: float | None) -> Markup:
 def p_value(p: float | None) -> Markup:
     if p is None or not known(p):
         return ABSENT
-    return Markup("&lt; .001") if p < 0.001 else Markup("&gt; .999") if p > 0.999 else bounded(p, 3)
+    if p < 0.001:
+        return Markup("&lt; .001")
+    if p > 0.999:
+        return Markup("&gt; .999")
+    return bounded(p, 3)
 
 
 def statistic(value: float | None) -> Markup:
@@ -123,7 +128,8 @@ def style_for_estimates(estimates: Iterable[Any]) -> Style:
     if decimals is None or any(abs(b) >= _HUGE for b, _ in pairs):
         return Style(None)
     needed = [ceil(-log10(abs(b) * 2)) for b, _ in pairs if b]
-    return Style(max([decimals, *(places for places in needed if places <= decimals + 2)]))
+    within_reach = [places for places in needed if places <= decimals + 2]
+    return Style(max([decimals, *within_reach]))
 
 
 def amount(value: float | None) -> Markup:

@@ -14,11 +14,12 @@ _LEEWAY = 5
 
 def p_is(p: float) -> Markup:
     text = numbers.p_value(p)
-    return Markup("<keep><i>p</i> {}{}</keep>").format("" if text.startswith("&") else "= ", text)
+    is_bound = text.startswith(("&lt;", "&gt;"))
+    return Markup("<keep><i>p</i> {}{}</keep>").format("" if is_bound else "= ", text)
 
 
 def is_(symbol: str, value: Markup) -> Markup:
-    """`symbol` is the template's own text, with stars for italics."""
+    """`symbol` has stars for italics."""
     return Markup("<keep>{} = {}</keep>").format(symbols(symbol), value)
 
 
@@ -39,7 +40,8 @@ def t_test(t: float, df: float, p: float) -> Markup:
 
 
 def f_test(f: float, df1: int, df2: float, p: float, change: bool = False) -> Markup:
-    return _test("Δ" * change + "<i>F</i>", f"{df1}, {numbers.degrees(df2)}", f, p)
+    symbol = "Δ<i>F</i>" if change else "<i>F</i>"
+    return _test(symbol, f"{df1}, {numbers.degrees(df2)}", f, p)
 
 
 def test(result: Any) -> Markup:

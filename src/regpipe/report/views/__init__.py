@@ -1,5 +1,6 @@
 """What each template is shown. The template a/b.j2 gets the `View` that `build` in the module a.b makes."""
 
+from dataclasses import fields
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -18,3 +19,8 @@ def view_module(name: str) -> ModuleType | None:
         return None
     module = import_module(f"{__name__}.{name.replace('/', '.')}")
     return module if hasattr(module, "build") else None
+
+
+def view_names(name: str) -> list[str]:
+    module = view_module(name)
+    return [field.name for field in fields(module.View)] if module else []
