@@ -16,6 +16,7 @@ from regpipe.models.prediction import Predicted
 from regpipe.names import as_number, matches, near_match, quote
 from regpipe.resampling.validation import Accuracy, cross_validate, validate_on
 from regpipe.study.schema import Analysis, ValidationSpec, VariableSpec
+from regpipe.study.terms import Part
 
 LISTED_PREDICTIONS = 1000
 
@@ -50,9 +51,11 @@ class Validation:
 
 
 def listed_cases(model: Model, study: Analysis, listed: list[dict[str, str]]) -> Sample:
-    problems, predictors = Problems(), model.formula.predictors
+    problems = Problems()
+    predictors = model.formula.predictors
     for case in listed:
-        for key in (key for key in case if not matches(key, predictors)):
+        unknown = [key for key in case if not matches(key, predictors)]
+        for key in unknown:
             problems.add(f"predict names {quote(key)}, which is not a predictor.{near_match(key, predictors)}")
     variables = {}
     for name in predictors:
@@ -72,9 +75,11 @@ def cleaned_value(value: str, spec: VariableSpec, levels: tuple[str, ...] | None
 
 
 def _listed_variable(model: Model, name: str, spec: VariableSpec, listed: list[dict[str, str]]) -> Variable:
-    factor, values = model.coding.factors.get(name), []
+    factor = model.coding.factors.get(name)
+    values = []
     for number, case in enumerate(listed, 1):
-        if not (keys := matches(name, case)):
+        keys = matches(name, case)
+        if not keys:
             raise refusal(f"Case {number} under predict has no value for {quote(name)}. Give every predictor.")
         value = cleaned_value(case[keys[0]], spec, factor.levels if factor else None)
         if factor is None and as_number(value) is None:
@@ -87,29 +92,44 @@ def _listed_variable(model: Model, name: str, spec: VariableSpec, listed: list[d
 
 
 def summarise(model: Model, new: Sample, predicted: Predicted, file: Scored | None) -> Predictions:
-    outcome, first = model.formula.outcome, []
-    columns = (predicted.fit, predicted.ci_low, predicted.ci_high, predicted.pi_low, predicted.pi_high)
-    for i in range(min(len(new), LISTED_PREDICTIONS) if file else len(new)):
-        fit, ci_low, ci_high, pi_low, pi_high = (float(column[i]) for column in columns)
-        floor = 0 if outcome.transform == "sqrt" else -np.inf
-        raw = [untransformed(outcome, max(value, floor)) for value in (fit, pi_low, pi_high)]
-        first.append(
-            Prediction(
-                new.cases.name(i),
-                None if file else new.values_of(i),
-                *(fit, ci_low, ci_high, pi_low, pi_high),
-                outside_range=[name for name, outside in predicted.outside_range.items() if outside[i]],
-                high_leverage=bool(predicted.high_leverage[i]),
-                in_raw_units=raw if outcome.transform else None,
-                row=new.cases.row(i),
-            )
-        )
-    skipped = file.accounts.read - file.accounts.analysed if file else 0
-    return Predictions(len(new), skipped, int(predicted.extrapolated.sum()), first)
+    """`file` is where the cases came from, unless the study file lists them."""
+    shown = min(len(new), LISTED_PREDICTIONS) if file else len(new)
+    return Predictions(
+        count=len(new),
+        skipped=file.accounts.read - file.accounts.analysed if file else 0,
+        extrapolated=int(predicted.extrapolated.sum()),
+        first=[_prediction(model, new, predicted, case, is_listed=file is None) for case in range(shown)],
+    )
+
+
+def _prediction(model: Model, new: Sample, predicted: Predicted, case: int, *, is_listed: bool) -> Prediction:
+    fit = float(predicted.fit[case])
+    pi_low = float(predicted.pi_low[case])
+    pi_high = float(predicted.pi_high[case])
+    return Prediction(
+        case=new.cases.name(case),
+        values=new.values_of(case) if is_listed else None,
+        fit=fit,
+        ci_low=float(predicted.ci_low[case]),
+        ci_high=float(predicted.ci_high[case]),
+        pi_low=pi_low,
+        pi_high=pi_high,
+        outside_range=[name for name, outside in predicted.outside_range.items() if outside[case]],
+        high_leverage=bool(predicted.high_leverage[case]),
+        in_raw_units=_in_raw_units(model.formula.outcome, [fit, pi_low, pi_high]),
+        row=new.cases.row(case),
+    )
+
+
+def _in_raw_units(outcome: Part, values: list[float]) -> list[float] | None:
+    if not outcome.transform:
+        return None
+    floor = 0 if outcome.transform == "sqrt" else -np.inf
+    return [untransformed(outcome, max(value, floor)) for value in values]
 
 
 def validate(model: Model, spec: ValidationSpec, seed: int, second: Scored | None) -> Validation:
     return Validation(
-        cross_validate(model, spec.folds, seed) if spec.folds else None,
-        validate_on(model, second.sample) if second else None,
+        cross_validation=cross_validate(model, spec.folds, seed) if spec.folds else None,
+        second_sample=validate_on(model, second.sample) if second else None,
     )

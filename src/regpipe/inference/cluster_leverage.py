@@ -56,12 +56,15 @@ class ClusterLeverage:
 
     def variance_along(self, directions: np.ndarray, *, adjusted: bool) -> VarianceEstimate:
         """`directions` are orthonormal rows, one for each contrast."""
-        count, lighter = len(directions), self.count - len(self.heaviest)
+        count = len(directions)
+        lighter = self.count - len(self.heaviest)
         loadings = directions @ self._adjustments if adjusted else directions[None]
         pulls = loadings @ self.grams
         inside = pulls @ loadings.transpose(0, 2, 1)
         rest = np.eye(count) - directions @ self.grams.sum(axis=0) @ directions.T
-        expected = (inside - pulls @ pulls.transpose(0, 2, 1)).sum(axis=0) + rest * bool(lighter)
+        expected = (inside - pulls @ pulls.transpose(0, 2, 1)).sum(axis=0)
+        if lighter:
+            expected += rest
         shares, axes = np.linalg.eigh(expected)
         if shares[0] < 1e-8:
             return VarianceEstimate(shares, 0)
@@ -76,7 +79,8 @@ class ClusterLeverage:
 def _total_variance(inside: np.ndarray, pulls: np.ndarray) -> float:
     """Of all the entries of the estimate, from the covariance of the scores of each pair of clusters."""
     clusters, count, size = pulls.shape
-    step, total = max(1, _CELLS_AT_ONCE // (clusters * count**2)), 0.0
+    step = max(1, _CELLS_AT_ONCE // (clusters * count**2))
+    total = 0.0
     for first in range(0, clusters, step):
         chosen = np.arange(first, min(first + step, clusters))
         products = pulls[chosen].reshape(-1, size) @ pulls.reshape(-1, size).T

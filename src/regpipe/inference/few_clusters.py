@@ -14,9 +14,14 @@ from regpipe.inference.cluster_leverage import ClusterLeverage
 from regpipe.numerics import distributions
 
 CORRECTION = "cr2"
-VERY_FEW, FEW_IN_ALL, FEW_FOR_A_PREDICTOR = 15, 30, 10
+VERY_FEW = 15
+FEW_IN_ALL = 30
+FEW_FOR_A_PREDICTOR = 10
 # How often a test at .05 may be expected to reject a true null hypothesis, and still be left as it is.
-ALWAYS, STRICT, CUSTOMARY, UNCORRECTED = 0.0, 0.07, 0.15, 1.0
+ALWAYS = 0.0
+STRICT = 0.07
+CUSTOMARY = 0.15
+UNCORRECTED = 1.0
 _LEAST_DF = 1.5  # two clusters give one
 _LEAST_SHARE_SEEN = 0.99
 
@@ -24,8 +29,10 @@ _LEAST_SHARE_SEEN = 0.99
 def tolerated_size(clusters: np.ndarray, columns: Iterable[np.ndarray]) -> float:
     """CR1 is the custom with many clusters, so there only a gross failure overrules it."""
     firsts = np.unique(clusters, return_index=True)[1]
+    if len(firsts) < VERY_FEW:
+        return ALWAYS
     if len(firsts) < FEW_IN_ALL:
-        return ALWAYS if len(firsts) < VERY_FEW else STRICT
+        return STRICT
     for column in columns:
         values, counts = np.unique(column[firsts], return_counts=True)
         if counts.max() > len(firsts) - FEW_FOR_A_PREDICTOR:
@@ -63,7 +70,7 @@ class FewClusters:
         estimate = self.leverage.variance_along(self._directions(contrasts), adjusted=True)
         df = estimate.df - count + 1
         is_usable = df >= _LEAST_DF and estimate.shares[0] >= _LEAST_SHARE_SEEN
-        return Correction(df, df / estimate.df if is_usable else np.nan, bool(is_usable))
+        return Correction(df, scale=df / estimate.df if is_usable else np.nan, is_usable=bool(is_usable))
 
     def _directions(self, contrasts: np.ndarray) -> np.ndarray:
         return np.asarray(np.linalg.qr((contrasts @ self.coefficient_root).T).Q.T)
@@ -79,7 +86,8 @@ class FewClusters:
     def _expected_size(self, contrasts: np.ndarray) -> float:
         count = len(contrasts)
         estimate = self.leverage.variance_along(self._directions(contrasts), adjusted=False)
-        if (df := estimate.df - count + 1) < _LEAST_DF:
+        df = estimate.df - count + 1
+        if df < _LEAST_DF:
             return 1
         bias = self.inflation / float(np.mean(1 / estimate.shares))
         critical = distributions.f_quantile(0.95, count, self.leverage.count - 1)

@@ -41,10 +41,11 @@ class Axis:
 def cloud(x: Axis, y: Axis, weights: np.ndarray | None = None, *, smooth: bool = False) -> Cloud:
     curve = _smoother(x, y, weights) if smooth else None
     if moments.cases(len(x.values), weights) <= MOST_POINTS:
-        return Cloud(x.values, y.values, None, curve)
+        return Cloud(x.values, y.values, smooth=curve)
     counts = np.bincount(x.bins * np.int16(_BINS) + y.bins, moments.counts_among(weights))
     cells = np.flatnonzero(counts)
-    return Cloud(x.low + cells // _BINS * x.step, y.low + cells % _BINS * y.step, counts[cells], curve)
+    x_bins, y_bins = np.divmod(cells, _BINS)
+    return Cloud(x.low + x_bins * x.step, y.low + y_bins * y.step, counts=counts[cells], smooth=curve)
 
 
 def _smoother(x: Axis, y: Axis, weights: np.ndarray | None) -> tuple[np.ndarray, np.ndarray] | None:
@@ -55,13 +56,20 @@ def _smoother(x: Axis, y: Axis, weights: np.ndarray | None) -> tuple[np.ndarray,
     if len(filled) < 3:
         return None
     mass = mass[filled]
-    at, height = (np.bincount(bins, v if weights is None else v * weights)[filled] / mass for v in (x.values, y.values))
+
+    def means_in_bins(values: np.ndarray) -> np.ndarray:
+        return np.bincount(bins, values if weights is None else values * weights)[filled] / mass
+
+    at = means_in_bins(x.values)
+    height = means_in_bins(y.values)
     if len(filled) < 6:
         return at, height
     offsets = (at[None] - at[:, None]) / x.step
     nearest = np.argsort(np.abs(offsets), axis=1)
     last = np.maximum((np.cumsum(mass[nearest], axis=1) < _SPAN * mass.sum()).sum(axis=1), 3)
-    reach = np.abs(offsets[np.arange(len(at)), nearest[np.arange(len(at)), last]]) * 1.05
+    every_bin = np.arange(len(at))
+    farthest = nearest[every_bin, last]
+    reach = np.abs(offsets[every_bin, farthest]) * 1.05
     kernel = mass * np.clip(1 - np.abs(offsets / reach[:, None]) ** 3, 0, None) ** 3
     s0, s1, s2 = ((kernel * offsets**power).sum(axis=1) for power in range(3))
     return at, (s2 * (kernel @ height) - s1 * ((kernel * offsets) @ height)) / (s0 * s2 - s1**2)
@@ -69,18 +77,18 @@ def _smoother(x: Axis, y: Axis, weights: np.ndarray | None) -> tuple[np.ndarray,
 
 def histogram(values: np.ndarray, weights: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
     """Edges and densities. Scores on a grid get bins that follow it, which avoids a false comb."""
-    low, high, count = (
-        values.min(),
-        values.max(),
-        int(np.clip(2 * moments.cases(len(values), weights) ** (1 / 3), 5, 40)),
-    )
+    low = values.min()
+    high = values.max()
+    count = int(np.clip(2 * moments.cases(len(values), weights) ** (1 / 3), 5, 40))
     steps = np.unique(np.round((values[:2000] - low) / (high - low), 9))
     step = np.diff(steps).min(initial=1)
     if step > 0.002 and np.allclose(steps / step, np.round(steps / step), rtol=0, atol=0.01):
-        points, step = round(1 / step) + 1, step * (high - low)
+        points = round(1 / step) + 1
+        spacing = step * (high - low)
         width = ceil(points / count)
         count = ceil(points / width)
-        low, high = low - step / 2, low - step / 2 + count * width * step
+        low = low - spacing / 2
+        high = low + count * width * spacing
     heights, edges = np.histogram((values - low) / (high - low), count, (0, 1), weights=weights, density=True)
     return low + edges * (high - low), heights / (high - low)
 

@@ -22,11 +22,12 @@ def f_p(f: float, df1: float, df2: float) -> float:
 def f_log_p(f: np.ndarray, df1: np.ndarray, df2: np.ndarray) -> np.ndarray:
     """Keeps its order where p itself underflows, by the leading terms of the incomplete beta function."""
     p = scipy.special.fdtrc(df1, df2, f)
-    a, b, x = df2 / 2, df1 / 2, df2 / (df2 + df1 * f)
+    a = df2 / 2
+    b = df1 / 2
+    x = df2 / (df2 + df1 * f)
     with np.errstate(divide="ignore", invalid="ignore"):
-        tail = (
-            a * np.log(x) + b * np.log1p(-x) - np.log(a) - scipy.special.betaln(a, b) - np.log1p(-x * (a + b) / (a + 1))
-        )
+        leading = a * np.log(x) + b * np.log1p(-x) - np.log(a) - scipy.special.betaln(a, b)
+        tail = leading - np.log1p(-x * (a + b) / (a + 1))
         return np.where(p > 1e-290, np.log(p), tail)
 
 
@@ -63,8 +64,10 @@ def f_power(noncentrality: float, df1: float, df2: float, alpha: float) -> float
 def r2_cdf(r2: float, rho2: float, predictors: int, df: int) -> float:
     """The distribution of R² with normal random predictors: a negative binomial mixture of betas."""
     size = (predictors + df) / 2
-    mean, sd = size * rho2 / (1 - rho2), np.sqrt(size * rho2) / (1 - rho2)
-    low, high = max(0, int(mean - 9 * sd)), int(mean + 20 * sd) + 20
+    mean = size * rho2 / (1 - rho2)
+    sd = np.sqrt(size * rho2) / (1 - rho2)
+    low = max(0, int(mean - 9 * sd))
+    high = int(mean + 20 * sd) + 20
     j = np.arange(low, high, max(1, (high - low) // 400), dtype=float)
     log_weights = scipy.special.xlogy(j, rho2) - scipy.special.betaln(size, j + 1) - np.log(size + j)
     weights = np.exp(log_weights - log_weights.max())
@@ -75,7 +78,10 @@ def first_true(holds: Callable[[float], bool], low: float, high: float, steps: i
     """Bisection, for a condition that holds from some point on."""
     for _ in range(steps):
         middle = (low + high) / 2
-        low, high = (low, middle) if holds(middle) else (middle, high)
+        if holds(middle):
+            high = middle
+        else:
+            low = middle
     return high
 
 

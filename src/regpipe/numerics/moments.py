@@ -20,7 +20,8 @@ def mean(x: np.ndarray, weights: np.ndarray | None) -> float:
 
 def spread(x: np.ndarray, weights: np.ndarray | None) -> float:
     """The standard deviation, with n - 1 for n cases whatever other weights add up to."""
-    if (n := cases(len(x), weights)) < 2:
+    n = cases(len(x), weights)
+    if n < 2:
         return nan
     return float(np.sqrt(mean(np.square(x - mean(x, weights)), weights) * n / (n - 1)))
 
@@ -29,14 +30,17 @@ def quantiles(x: np.ndarray, counts: np.ndarray | None, shares: list[float]) -> 
     if counts is None:
         return np.asarray(np.quantile(x, shares))
     order = np.argsort(x)
-    ends, ranks = np.cumsum(counts[order]), np.multiply(shares, counts.sum() - 1)
-    below, above = (x[order[np.searchsorted(ends, rank, "right")]] for rank in (np.floor(ranks), np.ceil(ranks)))
+    ends = np.cumsum(counts[order])
+    ranks = np.multiply(shares, counts.sum() - 1)
+    below = x[order[np.searchsorted(ends, np.floor(ranks), "right")]]
+    above = x[order[np.searchsorted(ends, np.ceil(ranks), "right")]]
     return below + (above - below) * (ranks % 1)
 
 
 def shape(x: np.ndarray, weights: np.ndarray | None) -> tuple[float, float]:
     """Skewness and excess kurtosis of type 2, as SPSS prints them."""
-    n, sd = cases(len(x), weights), spread(x, weights)
+    n = cases(len(x), weights)
+    sd = spread(x, weights)
     if n < 3 or not sd > 0:
         return nan, nan
     z = (x - mean(x, weights)) / (sd * np.sqrt((n - 1) / n))
@@ -44,7 +48,8 @@ def shape(x: np.ndarray, weights: np.ndarray | None) -> tuple[float, float]:
     skewness = mean(squares * z, weights) * (n * (n - 1)) ** 0.5 / (n - 2)
     if n < 4:
         return skewness, nan
-    return skewness, ((n + 1) * (mean(squares * squares, weights) - 3) + 6) * (n - 1) / ((n - 2) * (n - 3))
+    excess = mean(squares * squares, weights) - 3
+    return skewness, ((n + 1) * excess + 6) * (n - 1) / ((n - 2) * (n - 3))
 
 
 def covariances(columns: list[np.ndarray], weights: np.ndarray | None) -> np.ndarray:

@@ -33,7 +33,8 @@ def data_paths(study: Analysis) -> list[str]:
 def write_study_file(folder: Path, keys: dict[str, Any]) -> None:
     yaml = YAML(typ="safe", pure=True)
     yaml.width = sys.maxsize  # a key that is wrapped in the middle cannot be read back
-    yaml.allow_unicode, yaml.default_flow_style = True, None
+    yaml.allow_unicode = True
+    yaml.default_flow_style = None
     yaml.representer.sort_base_mapping_type_on_output = False
     with (folder / STUDY_FILE).open("wb") as file:
         yaml.dump({"format": 1} | keys, file)
@@ -46,7 +47,8 @@ def checksum(file: Path) -> str:
 
 def spellings(folder: Path, path: str) -> list[Path]:
     """A study file typed on Windows has backslashes, and macOS may store accents as separate characters."""
-    forms = [path, *(unicodedata.normalize(form, path.replace("\\", "/")) for form in ("NFC", "NFD"))]
+    with_slashes = path.replace("\\", "/")
+    forms = [path, unicodedata.normalize("NFC", with_slashes), unicodedata.normalize("NFD", with_slashes)]
     return [folder / Path(form).expanduser() for form in forms]
 
 
@@ -55,7 +57,8 @@ def data_file(folder: Path, path: str) -> Path:
     file = next((candidate for candidate in candidates if candidate.is_file()), None)
     if file is None:
         beside = candidates[1].parent
-        hint = near_match(candidates[1].name, [other.name for other in beside.iterdir()] if beside.is_dir() else [])
+        neighbours = [other.name for other in beside.iterdir()] if beside.is_dir() else []
+        hint = near_match(candidates[1].name, neighbours)
         raise refusal(f"There is no file {quote(path)}. Paths start from the study folder.{hint}")
     if file.stat().st_size > limits.DATA_FILE_BYTES:
         raise refusal(f"{quote(path)} is larger than the limit of {limits.DATA_FILE_BYTES:,} bytes.")

@@ -116,11 +116,14 @@ def _without_empty_keys(data: dict[str, Any], where: Where = ()) -> dict[str, An
     """A key with nothing after it is as good as absent. A name with nothing after it is left for the schema."""
     if where and where[-1] in (*_NULL_MEANS_MISSING, "exclude", "blocks", "levels") and len(where) != 2:
         return data
-    return {
-        key: _without_empty_keys(value, (*where, key)) if isinstance(value, dict) else value
-        for key, value in data.items()
-        if value is not None or where in (("models",), ("scales",))
-    }
+    holds_names = where in (("models",), ("scales",))
+    kept = {}
+    for key, value in data.items():
+        if isinstance(value, dict):
+            kept[key] = _without_empty_keys(value, (*where, key))
+        elif value is not None or holds_names:
+            kept[key] = value
+    return kept
 
 
 def _problems(errors: list[ErrorDetails]) -> Iterator[Problem]:
@@ -139,9 +142,8 @@ def _message(error: ErrorDetails, where: Where) -> str:
     if kind == "missing" and isinstance(where[-1], str):
         return f"{path} is required. Add it."
     if error["input"] is None and len(where) == 2 and where[0] in ("models", "scales"):
-        return (
-            f"{path} is empty. Give it {'an outcome and predictors' if where[0] == 'models' else 'items and a range'}."
-        )
+        needed = "an outcome and predictors" if where[0] == "models" else "items and a range"
+        return f"{path} is empty. Give it {needed}."
     if kind == "value_error":
         return f"{path}: {error['ctx']['error']}."
     if where == ("format",):
@@ -151,26 +153,27 @@ def _message(error: ErrorDetails, where: Where) -> str:
         return f"{path} should be {_EXPECTED['tuple']}."
     if expected := _EXPECTED.get(kind.partition("_")[0]):
         return f"{path} should be {expected}{given}."
-    return f"{path}{error['msg'][error['msg'].index(' ') :]}{given}."
+    _, _, predicate = error["msg"].partition(" ")  # of a message such as "Input should be less than 0.5"
+    return f"{path} {predicate}{given}."
 
 
 def _unknown_key(where: Where) -> str:
     key = str(where[-1])
     if len(where) == 3 and where[0] in _NAMED_SECTIONS:
         section = _NAMED_SECTIONS[where[0]]
+    elif len(where) > 1:
+        section = _SECTIONS[str(where[-2])]
     else:
-        section = _SECTIONS[str(where[-2])] if len(where) > 1 else Study
+        section = Study
     keys = list(section.model_fields)
     hint = near_match(key, keys) or f" Check its indentation. The keys here are {listing(keys, 30)}."
     return f"{quote(key)} is not a key that regpipe knows here.{hint}"
 
 
 def describe_problems(error: StudyError) -> str:
-    places = [
-        f"{STUDY_FILE.as_posix()}{f', line {problem.line}' if problem.line else ''}" for problem in error.problems
-    ]
-    count = len(places)
-    heading = "There is 1 problem to mend." if count == 1 else f"There are {count} problems to mend."
-    return "\n\n".join(
-        [heading, *(f"{place}:\n  {p.message}" for place, p in zip(places, error.problems, strict=True))]
-    )
+    count = len(error.problems)
+    paragraphs = ["There is 1 problem to mend." if count == 1 else f"There are {count} problems to mend."]
+    for problem in error.problems:
+        line = f", line {problem.line}" if problem.line else ""
+        paragraphs.append(f"{STUDY_FILE.as_posix()}{line}:\n  {problem.message}")
+    return "\n\n".join(paragraphs)

@@ -30,11 +30,12 @@ def parse_rule(text: str, is_column: Callable[[str], bool]) -> Rule:
     """Splits at the first operator that follows a column, as a column's name may itself hold "in" or "<"."""
     text = tidy(text)
     _refuse_joined(text, lambda name: fold(name) == ROW_NUMBER or is_column(name))
-    rules = [
-        Rule(_unquote(text[: found.start()]), operator, values)
-        for found in _OPERATOR.finditer(text)
-        if (values := _values(operator := found[0].strip().lower(), text[found.end() :].strip())) is not None
-    ]
+    rules = []
+    for found in _OPERATOR.finditer(text):
+        sign = found[0].strip().lower()
+        values = _values(sign, text[found.end() :].strip())
+        if values is not None:
+            rules.append(Rule(_unquote(text[: found.start()]), sign, values))
     if not rules:
         raise refusal(f"The rule {quote(text)} cannot be read. {_GRAMMAR}")
     return next((rule for rule in rules if is_column(rule.column)), rules[0])
@@ -61,17 +62,22 @@ def _refuse_joined(text: str, is_column: Callable[[str], bool]) -> None:
 
 
 def _starts_a_condition(text: str, is_column: Callable[[str], bool]) -> bool:
-    return any(found[0].strip()[0] in "=!<>" or is_column(_name_before(found)) for found in _CONDITION.finditer(text))
+    for found in _CONDITION.finditer(text):
+        is_symbol = found[0].strip()[0] in "=!<>"
+        if is_symbol or is_column(_name_before(found)):
+            return True
+    return False
 
 
 def _name_before(sign: re.Match[str]) -> str:
     return _unquote(sign.string[: sign.start()].lstrip("( "))
 
 
-def _values(operator: str, text: str) -> tuple[str, ...] | None:
-    if operator == "is missing":
+def _values(sign: str, text: str) -> tuple[str, ...] | None:
+    """None where the text is not what this operator takes."""
+    if sign == "is missing":
         return ()
-    if operator not in ("in", "not in"):
+    if sign not in ("in", "not in"):
         return (_unquote(text),) if text else None
     if not re.fullmatch(r"\[.+\]", text):
         return None
@@ -82,4 +88,5 @@ def _values(operator: str, text: str) -> tuple[str, ...] | None:
 
 def _unquote(text: str) -> str:
     text = text.strip()
-    return text[1:-1] if len(text) > 1 and text[0] + text[-1] in ('""', "''", "“”", "‘’", "``") else text
+    is_quoted = len(text) > 1 and text[0] + text[-1] in ('""', "''", "“”", "‘’", "``")
+    return text[1:-1] if is_quoted else text

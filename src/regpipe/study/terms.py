@@ -95,17 +95,20 @@ class Formula:
         return sorted(absent, key=lambda lower: (len(lower.parts), term.parts.index(lower.parts[0])))
 
     def incomplete_powers(self, variable: str) -> list[Term]:
-        powers = [term for term in self.terms if any(p.variable == variable and n > 1 for p, n in term.powers.items())]
-        return [term for term in powers if self.lacking(term)]
+        def raises_it(term: Term) -> bool:
+            return any(part.variable == variable and power > 1 for part, power in term.powers.items())
+
+        return [term for term in self.terms if raises_it(term) and self.lacking(term)]
 
     def parts_to_center(self) -> tuple[Part, ...]:
         """By default, the parts of products and powers, wherever centring leaves the fit itself unchanged."""
         if self.centered is not None:
             return self.centered
-        higher = [term for term in self.terms if len(term.parts) > 1]
-        unsafe = {part for term in higher if self.lacking(term) for part in term.parts}
-        safe = (part for term in higher for part in term.parts if part not in unsafe)
-        return tuple(dict.fromkeys(safe)) if self.intercept else ()
+        if not self.intercept:
+            return ()
+        incomplete = [term for term in self.terms if self.lacking(term)]
+        unsafe = {part for term in incomplete for part in term.parts}
+        return tuple(part for part in self.multiplied if part not in unsafe)
 
 
 class UnknownNameError(Exception):
@@ -117,9 +120,10 @@ def parse_terms(text: str, lookup: Lookup) -> list[Term]:
     if variable := lookup(text):
         return [Term((Part(variable),))]
     crossed = [_product(piece, lookup) for piece in _split(text.replace("**", "^"), "*", lookup)]
-    if len(crossed) > limits.PRODUCT_PARTS or len(set(sum(crossed, ()))) > limits.PRODUCT_PARTS:
+    powers = Counter(sum(crossed, ()))
+    if len(crossed) > limits.PRODUCT_PARTS or len(powers) > limits.PRODUCT_PARTS:
         raise refusal(f"{quote(text)} multiplies more than the limit of {limits.PRODUCT_PARTS} variables.")
-    if max(Counter(sum(crossed, ())).values()) > limits.POWER:
+    if max(powers.values()) > limits.POWER:
         raise refusal(f"{quote(text)} has a power above the limit of {limits.POWER}.")
     sizes = range(1, len(crossed) + 1)
     return [Term(sum(chosen, ())) for size in sizes for chosen in combinations(crossed, size)]
@@ -139,13 +143,17 @@ def _product(text: str, lookup: Lookup) -> tuple[Part, ...]:
     parts: list[Part] = []
     for piece in _split(text, ":", lookup):
         power = None if lookup(piece) else re.fullmatch(r"(.+?)\s*\^\s*([1-9]\d?)", piece)
-        parts += [parse_part(power[1], lookup)] * int(power[2]) if power else [parse_part(piece, lookup)]
+        if power:
+            parts += [parse_part(power[1], lookup)] * int(power[2])
+        else:
+            parts.append(parse_part(piece, lookup))
     return tuple(parts)
 
 
 def _split(text: str, operator: str, lookup: Lookup) -> list[str]:
     """Splits at the operator, but not inside the name of a variable."""
-    pieces, result = text.split(operator, 20), []
+    pieces = text.split(operator, 20)
+    result = []
     while pieces:
         joined = (operator.join(pieces[:n]).strip() for n in range(len(pieces), 1, -1))
         longest = next((name for name in joined if _names_variable(name, lookup)), pieces[0].strip())
@@ -155,5 +163,6 @@ def _split(text: str, operator: str, lookup: Lookup) -> list[str]:
 
 
 def _names_variable(text: str, lookup: Lookup) -> bool:
-    bare = re.sub(r"^(?:log|sqrt)\((.*)\)$", r"\1", re.sub(r"\^\d+$", "", text))
+    without_power = re.sub(r"\^\d+$", "", text)
+    bare = re.sub(r"^(?:log|sqrt)\((.*)\)$", r"\1", without_power)
     return bool(lookup(text) or lookup(bare))

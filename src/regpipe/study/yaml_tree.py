@@ -45,20 +45,20 @@ class Tree:
 
     def _mapping(self, node: MappingNode, where: Where) -> dict[str, Any]:
         merged: dict[str, Any] = {}
-        own: dict[str, Any] = {}
+        written: dict[str, Any] = {}
         for key_node, value_node in node.value:
             line = key_node.start_mark.line + 1
             if not isinstance(key_node, ScalarNode):
                 self.problems.append(Problem("Put quotes around text that starts with { or [.", where, line))
             elif key_node.value == "<<" and isinstance(value_node, MappingNode):
                 merged |= self._plain(value_node, where)
-            elif (key := tidy(key_node.value)) in own:
+            elif (key := tidy(key_node.value)) in written:
                 first = self.lines[(*where, key)]
                 self.problems.append(Problem(f"{quote(key)} is already given on line {first}. Keep one.", where, line))
             else:
                 self.lines[(*where, key)] = line
-                own[key] = self._plain(value_node, (*where, key))
-        return merged | own
+                written[key] = self._plain(value_node, (*where, key))
+        return merged | written
 
 
 def _compose(source: bytes) -> Any:

@@ -1,7 +1,10 @@
 """The form of a verdict."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
+
+Observed = dict[str, list[str] | bool]  # for each possible finding: whether it holds, or the names of which it does
 
 
 class Status(StrEnum):
@@ -19,8 +22,11 @@ class Check:
     findings: dict[str, list[str]] = field(default_factory=dict)  # what was found, and in which variables or terms
 
 
-def check(findings: dict[str, list[str] | bool], serious: set[str], remarks: frozenset[str] = frozenset()) -> Check:
+def check(findings: Observed, serious: Collection[str], remarks: Collection[str] = ()) -> Check:
     """Failed if any serious finding holds, and minor if another does. Remarks set no verdict."""
     found = {name: [] if where is True else list(where) for name, where in findings.items() if where}
-    status = Status.FAILED if serious & found.keys() else Status.MINOR if found.keys() - remarks else Status.PASSED
-    return Check(status, found)
+    if any(name in serious for name in found):
+        return Check(Status.FAILED, found)
+    if any(name not in remarks for name in found):
+        return Check(Status.MINOR, found)
+    return Check(Status.PASSED, found)

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from math import isnan
 
+from regpipe.inference.significance import Decision, decide
 from regpipe.models.coding import Coding
 from regpipe.models.fit import Fit
 from regpipe.study.terms import Term
@@ -30,12 +30,16 @@ class Associations:
         variables = {part.variable for part in term.parts}
         if coding.formula.lacking(term):
             self.incomplete.append(term)
+        elif len(variables) > 1:
+            self.moderated.append(term)
         elif len(term.parts) > 1:
-            (self.moderated if len(variables) > 1 else self.curved).append(term)
+            self.curved.append(term)
         elif variables & coding.factors.keys():
             self.differing.append(term)
+        elif fit.coefficients[term.name].b > 0:
+            self.positive.append(term)
         else:
-            (self.positive if fit.coefficients[term.name].b > 0 else self.negative).append(term)
+            self.negative.append(term)
 
 
 @dataclass
@@ -49,14 +53,17 @@ class Findings(Associations):
 
 def findings(fit: Fit, coding: Coding, alpha: float, omitted: Collection[Term] = ()) -> Findings:
     found = Findings()
-    for term in (term for term in coding.formula.terms if term not in omitted):
-        if isnan(p := fit.terms[term.name].p):
+    for term in coding.formula.terms:
+        if term in omitted:
+            continue
+        decision = decide(fit.terms[term.name].p, alpha)
+        if decision == Decision.UNTESTED:
             found.untested.append(term)
         elif coding.formula.is_conditional(term):
             found.conditional.append(term)
-            if p < alpha:
+            if decision == Decision.SIGNIFICANT:
                 found.where_zero.add(term, fit, coding)
-        elif p < alpha:
+        elif decision == Decision.SIGNIFICANT:
             found.add(term, fit, coding)
         else:
             found.not_significant.append(term)

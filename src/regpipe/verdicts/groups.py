@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from math import isnan
 
 from regpipe.inference.records import Test
+from regpipe.inference.significance import Decision, decide, is_significant
 from regpipe.models.fit import Fit
 from regpipe.models.groups import GroupDifferences
 from regpipe.study.terms import Formula, Term
@@ -22,12 +22,9 @@ class ByGroup:
 
 
 def _outcome(fit: Fit, term: Term, is_slope: bool, alpha: float) -> str:
-    if isnan(p := fit.terms[term.name].p):
-        return "untested"
-    if p >= alpha:
-        return "not_significant"
-    if not is_slope:
-        return "significant"
+    decision = decide(fit.terms[term.name].p, alpha)
+    if decision != Decision.SIGNIFICANT or not is_slope:
+        return decision.value
     return "positive" if fit.coefficients[term.name].b > 0 else "negative"
 
 
@@ -38,7 +35,7 @@ def _has_the_groups_sign(pooled: Fit, within: dict[str, Fit], term: Term, alpha:
         return True
     slopes = [fit.coefficients[names[0]] for fit in within.values() if names[0] in fit.coefficients]
     opposed = [slope for slope in slopes if slope.b * pooled.coefficients[names[0]].b < 0]
-    return len(opposed) < len(slopes) and not any(slope.p < alpha for slope in opposed)
+    return len(opposed) < len(slopes) and not any(is_significant(slope.p, alpha) for slope in opposed)
 
 
 def terms_by_group(
@@ -51,10 +48,12 @@ def terms_by_group(
         for level, fit in within.items():
             groups[_outcome(fit, term, is_slope, alpha)].append(level)
         difference = differences.terms[term.name]
-        if pooled.terms[term.name].p < alpha:
+        if is_significant(pooled.terms[term.name].p, alpha):
             misleads = not _has_the_groups_sign(pooled, within, term, alpha)
         else:
             misleads = groups.keys() <= _SIGNIFICANT
-        if difference.p < alpha or misleads or (differences.overall.p < alpha and len(groups) > 1):
-            found.append(ByGroup(term, difference, difference.p < alpha, is_slope, dict(groups)))
+        differs = is_significant(difference.p, alpha)
+        outcomes_differ = len(groups) > 1 and is_significant(differences.overall.p, alpha)
+        if differs or misleads or outcomes_differ:
+            found.append(ByGroup(term, difference, differs=differs, is_slope=is_slope, groups=dict(groups)))
     return found

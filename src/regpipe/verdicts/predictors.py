@@ -5,13 +5,16 @@ from itertools import combinations
 
 from regpipe.describing.correlations import Correlation
 from regpipe.diagnostics.collinearity import Collinearity
+from regpipe.inference.significance import is_significant
 from regpipe.models.coding import Coding
 from regpipe.models.fit import Fit
 from regpipe.study.terms import Formula
-from regpipe.verdicts.checks import Check, check
+from regpipe.verdicts.checks import Check, Observed, check
 
-SERIOUS_VIF, NOTABLE_VIF = 10, 4
-CONDITION_INDEX, VARIANCE_PROPORTION = 30, 0.90
+SERIOUS_VIF = 10
+NOTABLE_VIF = 4
+CONDITION_INDEX = 30
+VARIANCE_PROPORTION = 0.90
 HIGH_CORRELATION = 0.70
 SUPPRESSION = 0.05
 
@@ -32,31 +35,42 @@ def judged_vifs(indices: Collinearity, fit: Fit, formula: Formula) -> dict[str, 
 def collinearity_check(indices: Collinearity, fit: Fit, coding: Coding) -> Check:
     vifs = judged_vifs(indices, fit, coding.formula)
     # A rare reference level, or a mean far from zero, gives a high index although no two predictors overlap.
-    inflated = {c.name: c.term for c in coding.columns if c.term and vifs.get(c.term.name, 0) > NOTABLE_VIF}
-    sharing, entangled = [], []
+    inflated = {
+        column.name: column.term
+        for column in coding.columns
+        if column.term and vifs.get(column.term.name, 0) > NOTABLE_VIF
+    }
+    sharing = []
+    entangled = []
     for dimension, index in enumerate(indices.condition_indices):
-        heavy = [name for name, own in indices.variance_proportions.items() if own[dimension] > VARIANCE_PROPORTION]
+        heavy = [
+            name for name, shares in indices.variance_proportions.items() if shares[dimension] > VARIANCE_PROPORTION
+        ]
         if index > CONDITION_INDEX and len(heavy) > 1:
             sharing += heavy
             overlapping = [name for name in heavy if name in inflated]
-            entangled += overlapping if len({inflated[name] for name in overlapping}) > 1 else []
-    findings: dict[str, list[str] | bool] = {
+            if len({inflated[name] for name in overlapping}) > 1:
+                entangled += overlapping
+    findings: Observed = {
         "serious_vif": [name for name, vif in vifs.items() if vif > SERIOUS_VIF],
         "condition": entangled,
         "notable_vif": [name for name, vif in vifs.items() if NOTABLE_VIF < vif <= SERIOUS_VIF],
-        "structural_vif": [k for k, term in fit.terms.items() if vifs.get(k, 0) <= NOTABLE_VIF < term.vif_per_df],
+        "structural_vif": [
+            name for name, term in fit.terms.items() if vifs.get(name, 0) <= NOTABLE_VIF < term.vif_per_df
+        ],
         "harmless_condition": [] if entangled else sharing,
     }
-    return check(findings, {"serious_vif", "condition"}, remarks=frozenset({"harmless_condition"}))
+    return check(findings, serious={"serious_vif", "condition"}, remarks={"harmless_condition"})
 
 
 def notable_pairs(correlations: dict[str, dict[str, Correlation]], formula: Formula) -> list[Pair]:
     predictors = [name for name in formula.predictors if name in correlations]
     with_outcome = max((abs(correlations[formula.outcome.variable][name].r) for name in predictors), default=0)
-    every = ((a, b, correlations[a][b].r) for a, b in combinations(predictors, 2))
-    pairs = [
-        Pair(a, b, r, abs(r) > HIGH_CORRELATION) for a, b, r in every if abs(r) > min(HIGH_CORRELATION, with_outcome)
-    ]
+    pairs = []
+    for first, second in combinations(predictors, 2):
+        r = correlations[first][second].r
+        if abs(r) > min(HIGH_CORRELATION, with_outcome):
+            pairs.append(Pair(first, second, r, high=abs(r) > HIGH_CORRELATION))
     return sorted(pairs, key=lambda pair: -abs(pair.r))
 
 
@@ -67,9 +81,10 @@ def suppressed(fit: Fit, formula: Formula, alpha: float) -> dict[str, str]:
     found = {}
     for name in fit.terms:
         slope = fit.coefficients.get(name)
-        if slope and slope.p < alpha and slope.part is not None and slope.zero_order is not None:
-            if slope.part * slope.zero_order < 0 and min(abs(slope.part), abs(slope.zero_order)) >= SUPPRESSION:
-                found[name] = "reversed"
-            elif abs(slope.part) - abs(slope.zero_order) >= SUPPRESSION:
-                found[name] = "strengthened"
+        if slope is None or slope.part is None or slope.zero_order is None or not is_significant(slope.p, alpha):
+            continue
+        if slope.part * slope.zero_order < 0 and min(abs(slope.part), abs(slope.zero_order)) >= SUPPRESSION:
+            found[name] = "reversed"
+        elif abs(slope.part) - abs(slope.zero_order) >= SUPPRESSION:
+            found[name] = "strengthened"
     return found

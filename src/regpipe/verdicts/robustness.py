@@ -5,8 +5,8 @@ from math import isnan
 
 from regpipe.diagnostics.influence import Influence
 from regpipe.inference.records import Estimate, Test, Unavailable
+from regpipe.inference.significance import is_significant
 from regpipe.models.fit import Fit
-from regpipe.models.linear.refits import Refit
 from regpipe.resampling.bootstrap import Bootstrap
 
 FRAGILE_SE_CHANGE = 0.25
@@ -24,9 +24,9 @@ def _worst(verdicts: dict[str, str]) -> Robustness:
     return Robustness(next((verdict for verdict in order if verdict in verdicts.values()), "untested"), verdicts)
 
 
-def _under(original: Estimate, alpha: float, b: float, se: float, significant: bool) -> str:
+def _under(original: Estimate, alpha: float, *, b: float, se: float, significant: bool) -> str:
     """Near alpha a decision flips by chance, so it is fragile only if the estimate moves as well."""
-    if significant == (original.p < alpha):
+    if significant == is_significant(original.p, alpha):
         return "fragile" if significant and b * original.b < 0 else "stands"
     moved = abs(b - original.b) > original.se or abs(se - original.se) > FRAGILE_SE_CHANGE * original.se
     return "fragile" if moved else "borderline"
@@ -38,23 +38,28 @@ def robustness(
     """Of each slope."""
     if isinstance(influence, Unavailable):
         return {}
-    others = {
-        "hc3": influence.hc3,
-        "refit": influence.refit.coefficients if isinstance(influence.refit, Refit) else None,
-    }
+    refits = {}
+    if not isinstance(influence.hc3, Unavailable):
+        refits["hc3"] = influence.hc3
+    if not isinstance(influence.refit, Unavailable):
+        refits["refit"] = influence.refit.coefficients
     judged = {}
     for name, original in fit.coefficients.items():
         if original.beta is None:
             continue
-        verdicts = {}
-        for way, other in ((way, own[name]) for way, own in others.items() if isinstance(own, dict)):
-            verdicts[way] = (
-                "untested" if isnan(other.p) else _under(original, alpha, other.b, other.se, other.p < alpha)
-            )
-        if isinstance(bootstrap, Bootstrap) and not isnan((drawn := bootstrap.b[name]).ci_low):
-            verdicts["bootstrap"] = _under(original, alpha, original.b, drawn.se, drawn.ci_low * drawn.ci_high > 0)
+        verdicts = {way: _in_refit(original, estimates[name], alpha) for way, estimates in refits.items()}
+        if isinstance(bootstrap, Bootstrap) and not isnan(bootstrap.b[name].ci_low):
+            drawn = bootstrap.b[name]
+            excludes_zero = drawn.ci_low * drawn.ci_high > 0
+            verdicts["bootstrap"] = _under(original, alpha, b=original.b, se=drawn.se, significant=excludes_zero)
         judged[name] = _worst({} if isnan(original.p) else verdicts)
     return judged
+
+
+def _in_refit(original: Estimate, other: Estimate, alpha: float) -> str:
+    if isnan(other.p):
+        return "untested"
+    return _under(original, alpha, b=other.b, se=other.se, significant=is_significant(other.p, alpha))
 
 
 def joint_robustness(original: Test, others: dict[str, Test], alpha: float) -> Robustness:
@@ -63,7 +68,7 @@ def joint_robustness(original: Test, others: dict[str, Test], alpha: float) -> R
     def under(other: Test) -> str:
         if isnan(other.p):
             return "untested"
-        if (other.p < alpha) == (original.p < alpha):
+        if is_significant(other.p, alpha) == is_significant(original.p, alpha):
             return "stands"
         low, high = sorted([other.statistic, original.statistic])
         return "fragile" if high > FRAGILE_F_RATIO * low else "borderline"

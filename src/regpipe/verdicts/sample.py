@@ -8,10 +8,12 @@ from regpipe.describing.missing import Missingness
 from regpipe.describing.reliability import Reliability
 from regpipe.diagnostics.independence import Clustering
 from regpipe.inference.few_clusters import FEW_IN_ALL
+from regpipe.inference.significance import is_significant
 from regpipe.models.fit import Fit
-from regpipe.verdicts.checks import Check, check
+from regpipe.verdicts.checks import Check, Observed, check
 
-LEAST_PER_PREDICTOR, PREFERRED_PER_PREDICTOR = 5, 15
+LEAST_PER_PREDICTOR = 5
+PREFERRED_PER_PREDICTOR = 15
 SMALL_LEVEL = 5
 COSTLY_DELETION = 0.10
 LOW_ALPHA = 0.70
@@ -32,11 +34,16 @@ def sample_size(fit: Fit, accounts: Accounts, clustering: Clustering | None, wei
     else:
         cases = fit.n / clustering.design_effect if clustering.design_effect > 1 else fit.n
     effective = cases / weighting_effect
-    return SampleSize(effective, effective / fit.df1, 50 + 8 * fit.df1, 104 + fit.df1)
+    return SampleSize(
+        effective=effective,
+        per_predictor=effective / fit.df1,
+        needed_for_r2=50 + 8 * fit.df1,
+        needed_for_slopes=104 + fit.df1,
+    )
 
 
 def sample_size_check(size: SampleSize, accounts: Accounts, frequencies: dict[str, dict[str, Frequency]]) -> Check:
-    findings: dict[str, list[str] | bool] = {
+    findings: Observed = {
         "too_few": size.per_predictor < LEAST_PER_PREDICTOR,
         "below_preferred": size.per_predictor < PREFERRED_PER_PREDICTOR,
         "small_for_r2": size.effective < size.needed_for_r2,
@@ -44,24 +51,31 @@ def sample_size_check(size: SampleSize, accounts: Accounts, frequencies: dict[st
         "small_levels": list(small_levels(frequencies)),
         "few_clusters": accounts.clusters is not None and accounts.clusters < FEW_IN_ALL,
     }
-    return check(findings, {"too_few"})
+    return check(findings, serious={"too_few"})
 
 
 def small_levels(frequencies: dict[str, dict[str, Frequency]]) -> dict[str, list[str]]:
-    small = {name: [k for k, count in levels.items() if count.n < SMALL_LEVEL] for name, levels in frequencies.items()}
-    return {name: levels for name, levels in small.items() if levels}
+    small = {}
+    for name, by_level in frequencies.items():
+        if levels := [level for level, frequency in by_level.items() if frequency.n < SMALL_LEVEL]:
+            small[name] = levels
+    return small
 
 
 def missing_data_check(missing: Missingness, alpha: float) -> Check:
     gaps = missing.variables
-    costliest = sorted((name for name in gaps if gaps[name].missing), key=lambda name: -gaps[name].missing)[:3]
-    differing = [name for name, own in missing.differences.items() if own.test.p * len(missing.differences) < alpha]
-    findings: dict[str, list[str] | bool] = {
+    with_gaps = [name for name in gaps if gaps[name].missing]
+    costliest = sorted(with_gaps, key=lambda name: -gaps[name].missing)[:3]
+    count = len(missing.differences)  # for Bonferroni's correction
+    differing = [
+        name for name, difference in missing.differences.items() if is_significant(difference.test.p * count, alpha)
+    ]
+    findings: Observed = {
         "costly": costliest if missing.share_deleted > COSTLY_DELETION else [],
-        "not_at_random": missing.little.p < alpha,
+        "not_at_random": is_significant(missing.little.p, alpha),
         "differing": differing,
     }
-    return check(findings, {"costly"})
+    return check(findings, serious={"costly"})
 
 
 def wrongly_keyed(scale: Reliability) -> list[str]:
@@ -70,8 +84,8 @@ def wrongly_keyed(scale: Reliability) -> list[str]:
 
 
 def reliability_check(scales: dict[str, Reliability]) -> Check:
-    findings: dict[str, list[str] | bool] = {
+    findings: Observed = {
         "wrongly_keyed": [name for name, scale in scales.items() if wrongly_keyed(scale)],
         "low_alpha": [name for name, scale in scales.items() if scale.alpha < LOW_ALPHA],
     }
-    return check(findings, {"wrongly_keyed", "low_alpha"})
+    return check(findings, serious={"wrongly_keyed", "low_alpha"})
