@@ -25,7 +25,8 @@ def blaming_templates(folder: Path, name: str) -> Iterator[None]:
     try:
         yield
     except jinja2.TemplateNotFound as error:
-        raise refusal(f"The template {_where(_places(error), name)} includes {error}, which does not exist.") from None
+        where = _where(_places(error), name)
+        raise refusal(f"The template {where} includes {error.name}, which does not exist.") from None
     except (RegpipeError, OSError):
         raise
     except Exception as error:

@@ -31,7 +31,7 @@ _EARLIER_NAMES = frozenset(
     alpha changes charts checksum cites coding comparable cutoffs described doubling effect_size fit fits formula full
     label labels level name options outcome overviews percent_change reading results sections small_levels software
     spec study unequal_share wrongly_keyed
-    bracket degrees f_test known p_value style_for style_for_estimates symbols t_test test
+    bracket degrees f_test known p_value statistic style_for style_for_estimates symbols t_test test
     """.split()  # noqa: SIM905
 )
 _EARLIER_MACROS = frozenset(

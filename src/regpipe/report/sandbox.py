@@ -22,7 +22,6 @@ HELPERS: dict[str, Any] = {
     "fixed": numbers.fixed,
     "percent": numbers.percent,
     "share": numbers.share,
-    "statistic": numbers.statistic,
     "each": phrases.each,
     "is_": phrases.is_,
     "opening": phrases.opening,
