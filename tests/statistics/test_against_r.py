@@ -12,7 +12,8 @@ from support import ROOT
 
 DATA = pd.read_csv(ROOT / "tests/reference/survey.csv")
 R = json.loads((ROOT / "tests/reference/expected.json").read_text())
-PRECISION, SAMPLING = ({"weights": {"column": "w", "kind": kind}} for kind in ("precision", "sampling"))
+PRECISION = {"weights": {"column": "w", "kind": "precision"}}
+SAMPLING = {"weights": {"column": "w", "kind": "sampling"}}
 CR1 = {"cluster": "school", "standard_errors": "cr1"}
 
 
@@ -37,7 +38,8 @@ def close(expected, rel=1e-9):
     }.items(),
 )
 def test_standard_errors(kind, keys):
-    regression, expected = fitted(**keys), R["errors"][kind]
+    regression = fitted(**keys)
+    expected = R["errors"][kind]
     table = regression.coefficient_table()
     for column in ("b", "se", "p", "ci_low"):
         assert table[column].tolist() == close(expected[column], 1e-8)
@@ -46,30 +48,33 @@ def test_standard_errors(kind, keys):
 
 def test_clusters():
     regression = fitted(cluster="school")
-    assert [own.se for own in regression.influence.hc3.values()] == close(R["cluster_jackknife_se"])
+    assert [estimate.se for estimate in regression.influence.hc3.values()] == close(R["cluster_jackknife_se"])
     clustering = regression.diagnosis.tests.clustering
     assert (clustering.icc, clustering.design_effect) == close((R["icc"], 1 + 5 * R["icc"]))
 
 
 def test_few_clusters():
-    regression, expected = fitted(data=DATA.eval("few = school % 6"), cluster="few"), R["cr2"]
-    table, site = regression.coefficient_table(), regression.enter.terms["site"]
+    regression = fitted(data=DATA.eval("few = school % 6"), cluster="few")
+    expected = R["cr2"]
+    table = regression.coefficient_table()
+    site = regression.enter.terms["site"]
     for column in ("se", "df", "p"):
         assert table[column].tolist() == close(expected[column], 1e-8)
     assert [site.f, site.df2, site.p] == close(expected["joint"], 1e-8)
 
 
 def test_fit_and_terms():
-    regression, expected = fitted((), blocks={"One": ["x"], "Two": ["z", "site"]}), R["fit"]
-    fit, terms = regression.enter, regression.term_table()
+    regression = fitted((), blocks={"One": ["x"], "Two": ["z", "site"]})
+    expected = R["fit"]
+    fit = regression.enter
+    terms = regression.term_table()
     for name in ("r2", "adj_r2", "aic", "bic", "step_aic"):
         assert getattr(fit, name) == close(expected[name])
     assert terms.vif.tolist() == close(expected["vif"])
     assert terms.ss_sequential.tolist() == close(expected["ss"])
     assert terms.f_sequential.tolist() == close(expected["f_sequential"])
-    assert (fit.coefficients["x"].partial, fit.coefficients["x"].part) == close(
-        (expected["partial_x"], expected["part_x"])
-    )
+    assert fit.coefficients["x"].partial == close(expected["partial_x"])
+    assert fit.coefficients["x"].part == close(expected["part_x"])
     assert regression.hierarchical[1].change.f_change == close(expected["f_change"])
     assert regression.compare(["x"]).f_change == close(expected["f_change"])
     assert fitted(**PRECISION).enter.aic == close(expected["weighted_aic"])
@@ -96,8 +101,8 @@ def test_case_diagnostics():
 @pytest.mark.parametrize("coding", ["indicator", "effects"])
 def test_adjusted_means(coding):
     probes = fitted(variables={"site": {"coding": coding}}).probes
-    assert [own.mean for own in probes.marginal_means["site"].values()] == close(R["means"]["mean"])
-    assert [own.se for own in probes.marginal_means["site"].values()] == close(R["means"]["se"])
+    assert [adjusted.mean for adjusted in probes.marginal_means["site"].values()] == close(R["means"]["mean"])
+    assert [adjusted.se for adjusted in probes.marginal_means["site"].values()] == close(R["means"]["se"])
     assert [pair.p_holm for pair in probes.pairwise["site"]] == close(R["means"]["p_holm"])
 
 
@@ -112,8 +117,8 @@ def test_simple_slopes(case, predictors, term, center):
 
 
 def test_prediction():
-    (p,) = fitted(predict=[{"x": 55, "z": 2, "site": "West"}]).predictions.first
-    assert [p.fit, p.ci_low, p.ci_high, p.pi_low, p.pi_high] == close(R["prediction"])
+    (case,) = fitted(predict=[{"x": 55, "z": 2, "site": "West"}]).predictions.first
+    assert [case.fit, case.ci_low, case.ci_high, case.pi_low, case.pi_high] == close(R["prediction"])
 
 
 def test_equal_slopes():
@@ -126,7 +131,9 @@ def test_groups():
     groups = fitted(["x", "z"], by="sex").groups
     assert groups.differences.overall.statistic == close(R["groups"]["overall"])
     assert groups.differences.terms["x"].statistic == close(R["groups"]["x"])
-    assert [c.b for c in groups.results["f"].enter.coefficients.values()] == close(R["groups"]["female_b"])
+    assert [estimate.b for estimate in groups.results["f"].enter.coefficients.values()] == close(
+        R["groups"]["female_b"]
+    )
 
 
 @pytest.mark.parametrize(("method", "criterion"), [("backward", "aic"), ("forward", "bic")])
@@ -151,7 +158,8 @@ def test_importance_and_power():
 
 def test_reliability():
     scale = {"calm": {"items": "q1 to q4", "range": [1, 5], "reverse": "q2"}}
-    found, expected = fitted(["calm"], scales=scale).description.scales["calm"], R["alpha"]
+    found = fitted(["calm"], scales=scale).description.scales["calm"]
+    expected = R["alpha"]
     assert [found.alpha, found.ci_low, found.ci_high] == close([expected["alpha"], *expected["ci"]])
     assert [item.item_rest for item in found.items.values()] == close(expected["item_rest"])
     assert [item.alpha_if_dropped for item in found.items.values()] == close(expected["dropped"])

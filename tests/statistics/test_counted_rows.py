@@ -25,7 +25,8 @@ def counted_survey(most=6):
 def both_ways(monkeypatch, predictors, data, **keys):
     repeated = regress(data, "mood", predictors, scales=SCALES, **WEIGHTS, **keys)
     repeated.plots = True
-    assert len(repeated.results.description.accounts.exclusions) == 1 and repeated.sample.design.counts is None
+    assert len(repeated.results.description.accounts.exclusions) == 1
+    assert repeated.sample.design.counts is None
     monkeypatch.setattr(score, "MOST_REPEATED", 0)
     counted = regress(data, "mood", predictors, scales=SCALES, **WEIGHTS, **keys)
     assert len(counted.sample) < 60 < len(repeated.sample)
@@ -67,7 +68,8 @@ def test_resampling_draws_cases_and_not_rows(monkeypatch):
 
 
 def test_memory_follows_the_rows_and_not_the_cases():
-    data, keys = counted_survey(300_000), {"bootstrap": 200, "validation": {"folds": 10}, "by": "sex"}
+    data = counted_survey(300_000)
+    keys = {"bootstrap": 200, "validation": {"folds": 10}, "by": "sex"}
     document(regress(counted_survey(), "mood", ["sleep", "stress"], **WEIGHTS))  # so that imports are not counted
     tracemalloc.start()
     regression = regress(data, "mood", ["sleep", "stress", "site"], **WEIGHTS, **keys)

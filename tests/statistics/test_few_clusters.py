@@ -45,13 +45,16 @@ def test_a_predictor_in_one_cluster_loses_its_own_tests_alone():
     assert regression.enter.coefficients["t"].reason == Reason.RESTS_ON_FEW_CLUSTERS
     assert regression.enter.coefficients["x"].p == approx(plain.pvalues["x"])
     assert np.isnan(regression.description.correlations["y"]["t"].robust_p)
-    assert np.isnan(regression.bootstrap.b["t"].ci_low) and regression.bootstrap.b["x"].ci_low < 0
+    assert np.isnan(regression.bootstrap.b["t"].ci_low)
+    assert regression.bootstrap.b["x"].ci_low < 0
     assert [np.isnan(case.ci_low) for case in regression.predictions.first] == [False, True]
     assert regression.results.checks["independence"].findings == {"withheld": ["t"]}
 
 
 def test_a_reference_level_in_one_cluster_has_no_comparisons():
-    data = null_study(0, 40, 1).assign(site=lambda d: np.where(d.g == 0, "a", np.where(d.g % 2, "b", "c")))
+    data = null_study(0, 40, 1)
+    data["site"] = np.where(data.g % 2, "b", "c")
+    data.loc[data.g == 0, "site"] = "a"
     pairs = fitted(data, ["x", "site"]).probes.pairwise["site"]
     assert {(pair.first, pair.second): np.isnan(pair.p_holm) for pair in pairs} == {
         ("a", "b"): True,
@@ -62,8 +65,10 @@ def test_a_reference_level_in_one_cluster_has_no_comparisons():
 
 def test_two_clusters_give_no_test():
     regression = fitted(null_study(0, 2, None, size=60), bootstrap=100)
-    assert regression.coefficient_table().p.isna().all() and np.isnan(regression.enter.p)
-    assert regression.diagnosis.tests.robust_reset.reason and not regression.bootstrap
+    assert regression.coefficient_table().p.isna().all()
+    assert np.isnan(regression.enter.p)
+    assert regression.diagnosis.tests.robust_reset.reason
+    assert not regression.bootstrap
 
 
 def test_no_johnson_neyman_bounds_stand_beside_corrected_slopes():

@@ -22,9 +22,11 @@ TERMS = ["sleep*stress", "site"]
 SEEDS = range(4)
 
 
-def differences(a, b, *ignored):
-    a, b = ({key: value for key, value in own.to_dict().items() if key not in ignored} for own in (a, b))
-    return list(map(str, Comparison().differences(a, b)))
+def differences(first, second, *ignored):
+    def compared(regression):
+        return {key: value for key, value in regression.to_dict().items() if key not in ignored}
+
+    return [str(difference) for difference in Comparison().differences(compared(first), compared(second))]
 
 
 def sse(data, terms, outcome="mood"):
@@ -36,16 +38,14 @@ def test_statsmodels_agrees(seed):
     data = survey(60, seed)
     ours = regress(data, "log(mood)", ["sleep", "sqrt(stress)", "sleep^2", "site"], center=[]).enter
     theirs = smf.ols("np.log(mood) ~ sleep + np.sqrt(stress) + I(sleep**2) + site", data).fit()
-    assert sorted(c.t for c in ours.coefficients.values()) == approx(sorted(theirs.tvalues))
+    assert sorted(estimate.t for estimate in ours.coefficients.values()) == approx(sorted(theirs.tvalues))
     assert (ours.r2, ours.f, ours.p) == approx((theirs.rsquared, theirs.fvalue, theirs.f_pvalue))
     assert ours.press == approx(theirs.get_influence().ess_press)
 
 
 def test_without_an_intercept_r2_is_uncentred():
-    ours, theirs = (
-        regress(survey(), "mood", ["sleep"], intercept=False).enter,
-        smf.ols("mood ~ 0 + sleep", survey()).fit(),
-    )
+    ours = regress(survey(), "mood", ["sleep"], intercept=False).enter
+    theirs = smf.ols("mood ~ 0 + sleep", survey()).fit()
     assert (ours.r2, ours.adj_r2, ours.f) == approx((theirs.rsquared, theirs.rsquared_adj, theirs.fvalue))
 
 
@@ -59,23 +59,27 @@ def test_column_order_changes_nothing(seed):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_row_order_changes_only_row_numbers(seed):
     data = survey(50, seed).assign(wave=np.arange(50))
-    found = differences(
-        *(regress(own, "mood", TERMS, id="who", order="wave") for own in (data, data.sample(frac=1, random_state=seed)))
-    )
+    in_order = regress(data, "mood", TERMS, id="who", order="wave")
+    shuffled = regress(data.sample(frac=1, random_state=seed), "mood", TERMS, id="who", order="wave")
+    found = differences(in_order, shuffled)
     assert found
     assert all(line.split()[0].endswith(".row") for line in found)
 
 
 @pytest.mark.parametrize(("factor", "shift"), [(1e-9, 0), (1e9, 0), (1, 1e7)])
 def test_units_change_no_test(factor, shift):
-    data, keys = survey(), {"selection": {"methods": ["backward", "subsets"], "resamples": 0}}
-    a, b = (regress(own, "mood", TERMS, **keys) for own in (data, data.assign(sleep=data.sleep * factor + shift)))
-    columns = ["t", "p", "beta", "partial"]
-    assert b.coefficient_table()[columns][1:].to_numpy() == approx(
-        a.coefficient_table()[columns][1:].to_numpy(), rel=1e-5
-    )
-    assert b.case_table().cooks_d.to_numpy() == approx(a.case_table().cooks_d.to_numpy(), rel=1e-5)
-    assert [own.selected for own in b.selection.values()] == [own.selected for own in a.selection.values()]
+    data = survey()
+    selection = {"methods": ["backward", "subsets"], "resamples": 0}
+    original = regress(data, "mood", TERMS, selection=selection)
+    rescaled = regress(data.assign(sleep=data.sleep * factor + shift), "mood", TERMS, selection=selection)
+
+    def slopes(regression):
+        return regression.coefficient_table()[["t", "p", "beta", "partial"]][1:].to_numpy()
+
+    assert slopes(rescaled) == approx(slopes(original), rel=1e-5)
+    assert rescaled.case_table().cooks_d.to_numpy() == approx(original.case_table().cooks_d.to_numpy(), rel=1e-5)
+    for method in selection["methods"]:
+        assert rescaled.selection[method].selected == original.selection[method].selected
 
 
 def test_frequency_weights_equal_repeated_rows():
@@ -89,9 +93,9 @@ def test_frequency_weights_equal_repeated_rows():
 
 def test_the_size_of_sampling_weights_changes_nothing():
     weights = {"column": "w", "kind": "sampling"}
-    assert not differences(
-        *(regress(survey().eval(f"w = w * {size}"), "mood", TERMS, weights=weights) for size in (1, 5000))
-    )
+    small = regress(survey(), "mood", TERMS, weights=weights)
+    large = regress(survey().eval("w = w * 5000"), "mood", TERMS, weights=weights)
+    assert not differences(small, large)
 
 
 def exact_fit(x, y):
@@ -111,7 +115,7 @@ def test_ill_conditioned_polynomials_keep_twelve_digits(degree, start, noise):
     powers = np.vander(x, degree + 1, increasing=True)
     y = powers.sum(axis=1) + np.round(np.random.default_rng(1).normal(0, noise, 25))
     fit = regress(pd.DataFrame({"x": x, "y": y}), "y", [f"x^{i}" for i in range(1, degree + 1)], center=[]).enter
-    assert [c.b for c in fit.coefficients.values()] == approx(exact_fit(powers, y), rel=1e-12)
+    assert [estimate.b for estimate in fit.coefficients.values()] == approx(exact_fit(powers, y), rel=1e-12)
 
 
 def test_a_perfect_fit_has_no_tests():
@@ -144,14 +148,16 @@ def test_the_refit_leaves_out_the_three_largest_cooks_distances():
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_subsets_match_brute_force(seed):
-    data, terms = survey(40, seed), ["sleep", "stress", "site", "sex", "q1", "q2", "q3", "w"]
+    data = survey(40, seed)
+    terms = ["sleep", "stress", "site", "sex", "q1", "q2", "q3", "w"]
     columns = {term: pd.get_dummies(data[[term]], drop_first=True).to_numpy(float) for term in terms}
 
     def aic(chosen):
         x = np.column_stack([np.ones(40), *(columns[term] for term in chosen)])
         return 40 * np.log(np.linalg.lstsq(x, data.mood)[1][0] / 40) + 2 * x.shape[1]
 
-    best = min((own for size in range(9) for own in combinations(terms, size) if "sex" in own), key=aic)
+    subsets = [subset for size in range(9) for subset in combinations(terms, size)]
+    best = min((subset for subset in subsets if "sex" in subset), key=aic)
     found = regress(data, "mood", terms, selection={"methods": "subsets", "always": "sex"}).selection["subsets"]
     assert (found.selected, found.fit.step_aic) == (list(best), approx(aic(best)))
 
@@ -160,7 +166,7 @@ def test_selection_keeps_the_parts_of_a_product():
     data = survey(200)
     data["mood"] = (data.sleep - data.sleep.mean()) * (data.stress - data.stress.mean()) + data.w
     found = regress(data, "mood", ["sleep*stress"], selection={"methods": ["backward", "subsets"]}).selection
-    assert all(own.selected == ["sleep", "stress", "sleep:stress"] for own in found.values())
+    assert all(selection.selected == ["sleep", "stress", "sleep:stress"] for selection in found.values())
 
 
 def test_selection_by_p_uses_the_models_robust_tests():
@@ -172,16 +178,19 @@ def test_selection_by_p_uses_the_models_robust_tests():
 
 
 def test_log_p_keeps_its_order_where_p_underflows():
-    f, one, df = np.array([1300.0, 1e4, 1e5]), np.ones(3), np.full(3, 1e5)
-    found = distributions.f_log_p(f, one, df)
+    found = distributions.f_log_p(np.array([1300.0, 1e4, 1e5]), df1=np.ones(3), df2=np.full(3, 1e5))
     assert found[0] == approx(np.log(stats.f.sf(1300, 1, 1e5)))
     assert found[2] < found[1] < -4000
 
 
 def test_lmg_averages_over_the_orders_that_respect_a_product():
-    data, terms = survey(), ["sleep", "stress", "sleep:stress", "site"]
-    orders = [o for o in permutations(terms) if o.index("sleep:stress") > max(o.index("sleep"), o.index("stress"))]
-    gains = [sse(data, o[: o.index("site")]) - sse(data, o[: o.index("site") + 1]) for o in orders]
+    data = survey()
+    terms = ["sleep", "stress", "sleep:stress", "site"]
+    gains = []
+    for order in permutations(terms):
+        if order.index("sleep:stress") > max(order.index("sleep"), order.index("stress")):
+            before = order[: order.index("site")]
+            gains.append(sse(data, before) - sse(data, [*before, "site"]))
     regression = regress(data, "mood", terms)
     assert regression.probes.importance["site"].lmg == approx(np.mean(gains) / sse(data, []))
     assert sum(share.lmg for share in regression.probes.importance.values()) == approx(regression.enter.r2)
@@ -192,9 +201,8 @@ def test_at_a_johnson_neyman_bound_p_is_alpha():
     found = regress(data, "mood", ["sleep*stress"], alpha=0.01).probes.johnson_neyman["sleep:stress"]
     assert [region.significant for region in found.regions] == [True, False, True]
     for bound in found.bounds:
-        assert smf.ols("mood ~ sleep * shifted", data.assign(shifted=data.stress - bound)).fit().pvalues[
-            "sleep"
-        ] == approx(0.01)
+        at_bound = smf.ols("mood ~ sleep * shifted", data.assign(shifted=data.stress - bound)).fit()
+        assert at_bound.pvalues["sleep"] == approx(0.01)
 
 
 def test_turning_point():
@@ -216,10 +224,11 @@ def test_as_many_folds_as_cases_is_press():
 
 def test_extrapolation_by_range_and_by_leverage():
     data = survey().eval("twin = sleep + w / 20")
-    low, high = data.sleep.min(), data.twin.max()
-    cases = [{"sleep": 7, "twin": 7.08}, {"sleep": 30, "twin": 30}, {"sleep": low, "twin": high}]
+    unlike_any = {"sleep": data.sleep.min(), "twin": data.twin.max()}
+    cases = [{"sleep": 7, "twin": 7.08}, {"sleep": 30, "twin": 30}, unlike_any]
     found = regress(data, "mood", ["sleep", "twin"], predict=cases).predictions.first
-    assert [(p.outside_range, p.high_leverage) for p in found] == [([], False), (["sleep", "twin"], True), ([], True)]
+    assert [case.outside_range for case in found] == [[], ["sleep", "twin"], []]
+    assert [case.high_leverage for case in found] == [False, True, True]
 
 
 @pytest.mark.parametrize("n", [3, 4, 5, 6, 11, 12, 500, 5000])
@@ -240,13 +249,15 @@ def test_resampling_gives_the_same_when_sums_are_not_kept(keys, monkeypatch):
 
 
 def test_the_bootstrap_equals_refitting_and_counts_lost_levels():
-    data, rng = survey(30), np.random.default_rng(7)
+    data = survey(30)
+    rng = np.random.default_rng(7)
     data.loc[:1, "site"] = "zoo"
     samples = [data.iloc[rng.integers(30, size=30)] for _ in range(100)]
-    whole = [own for own in samples if own.site.nunique() == 4]
-    betas = [
-        smf.ols("mood ~ sleep + site", own).fit().params["sleep"] * own.sleep.std() / own.mood.std() for own in whole
-    ]
+    whole = [sample for sample in samples if sample.site.nunique() == 4]
+    betas = []
+    for sample in whole:
+        slope = smf.ols("mood ~ sleep + site", sample).fit().params["sleep"]
+        betas.append(slope * sample.sleep.std() / sample.mood.std())
     drawn = regress(data, "mood", ["sleep", "site"], bootstrap=100, seed=7).bootstrap
     assert drawn.lost == 100 - len(whole) > 0
     assert drawn.beta["sleep"].se == approx(np.std(betas, ddof=1))

@@ -49,12 +49,11 @@ def test_classical_intervals_do_not(make):
 
 @pytest.mark.parametrize(("make", "keys"), [(unequal_variance, {}), (clustered, {"cluster": "g"})])
 def test_bootstrap_intervals_cover(make, keys):
+    def covered(rng):
+        return covers(regress(make(rng), "y", "x", bootstrap=400, **keys).bootstrap.b["x"], 0.5)
+
     # The bootstrap is known to fall a point or two short at these sizes.
-    assert (
-        0.89
-        <= rate(lambda rng: covers(regress(make(rng), "y", "x", bootstrap=400, **keys).bootstrap.b["x"], 0.5))
-        <= 0.988
-    )
+    assert 0.89 <= rate(covered) <= 0.988
 
 
 def test_sampling_weights_undo_a_biased_sample():
@@ -62,9 +61,8 @@ def test_sampling_weights_undo_a_biased_sample():
         people = unequal_variance(rng, 1200)
         chance = np.where(people.x * people.y > 0, 0.6, 0.2)
         sample = people.assign(w=1 / chance)[rng.random(1200) < chance]
-        return covers(
-            regress(sample, "y", "x", weights={"column": "w", "kind": "sampling"}).enter.coefficients["x"], 0.5
-        )
+        fit = regress(sample, "y", "x", weights={"column": "w", "kind": "sampling"}).enter
+        return covers(fit.coefficients["x"], 0.5)
 
     assert 0.91 <= rate(covered) <= 0.988
 
@@ -100,8 +98,7 @@ def test_optimism_takes_away_what_selection_finds_in_noise(n):
 @pytest.mark.parametrize("method", ["stepwise", "subsets"])
 def test_a_real_predictor_is_always_selected_and_noise_is_not(method):
     data = pd.DataFrame(np.random.default_rng(3).normal(size=(200, 4)), columns=list("abcy")).eval("y = y + a")
-    shares = (
-        regress(data, "y", list("abc"), selection={"methods": method, "criterion": "bic"}).stability[method].inclusion
-    )
+    regression = regress(data, "y", list("abc"), selection={"methods": method, "criterion": "bic"})
+    shares = regression.stability[method].inclusion
     assert shares["a"] == 1
     assert max(shares["b"], shares["c"]) < 0.5
