@@ -33,7 +33,8 @@ def made_up(rows, predictors):
     rng = np.random.default_rng(rows + predictors)
     x = rng.normal(size=(rows, predictors)).round(3)
     data = pd.DataFrame(x, columns=[f"x{i}" for i in range(predictors)])
-    return data.assign(y=(x[:, ::3].sum(axis=1) * 0.2 + rng.normal(size=rows)).round(3), g=rng.integers(50, size=rows))
+    y = x[:, ::3].sum(axis=1) * 0.2 + rng.normal(size=rows)
+    return data.assign(y=y.round(3), g=rng.integers(50, size=rows))
 
 
 def names(count):
@@ -46,14 +47,18 @@ def seconds(action):
     return time.perf_counter() - start
 
 
+def median_seconds(action):
+    return np.median([seconds(action) for _ in range(3)])
+
+
 def library(rows, predictors, stage, **keys):
     data = made_up(rows, predictors)
-    return np.median([seconds(lambda: getattr(regress(data, "y", names(predictors), **keys), stage)) for _ in range(3)])
+    return median_seconds(lambda: getattr(regress(data, "y", names(predictors), **keys), stage))
 
 
 def few_clusters(rows, predictors):
     data = made_up(rows, predictors).eval("g = g % 12")
-    return np.median([seconds(lambda: regress(data, "y", names(predictors), cluster="g").enter) for _ in range(3)])
+    return median_seconds(lambda: regress(data, "y", names(predictors), cluster="g").enter)
 
 
 def frequency_weights():
@@ -67,7 +72,7 @@ def command(*arguments):
     return seconds(lambda: subprocess.run([*REGPIPE, *arguments], check=True, capture_output=True))
 
 
-def study(folder, rows, columns, used, suffix="csv", model="", top="", models=1):
+def study(folder, rows, columns, used, suffix="csv", *, model="", top="", models=1):
     (folder / "config").mkdir()
     WRITERS[suffix](made_up(rows, columns), folder / f"data.{suffix}")
     entries = "".join(f"  m{i}: {{outcome: y, predictors: [{', '.join(used)}], {model}}}\n" for i in range(models))
@@ -79,22 +84,30 @@ def cli(*shape, commands=("run",), **options):
     """The time of the last of the commands."""
     with tempfile.TemporaryDirectory() as name:
         study(Path(name), *shape, **options)
-        return [command(own, f"{name}/results/archive.zip" if own == "verify" else name) for own in commands][-1]
+        times = [command(verb, f"{name}/results/archive.zip" if verb == "verify" else name) for verb in commands]
+        return times[-1]
+
+
+def wait_for(words, process):
+    for line in process.stderr:
+        if words in line:
+            return
+    raise RuntimeError(f"regpipe ended before it said {words!r}")
 
 
 def watch():
     """From saving a changed model of the example to the new report.html."""
     with tempfile.TemporaryDirectory() as name:
         command("init", name, "--example")
-        file, times = Path(name, "config/config.yaml"), []
+        file = Path(name, "config/config.yaml")
         original = file.read_text()
-        with subprocess.Popen(
-            [*REGPIPE, "watch", name], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
-        ) as run:
+        times = []
+        watching = [*REGPIPE, "watch", name]
+        with subprocess.Popen(watching, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as run:
             for dropped in ("Price, ", "Quality, ", "LocGrown, ", "PrepEase, ", ", Taste"):
-                any("Watching" in line for line in run.stderr)
+                wait_for("Watching", run)
                 file.write_text(original.replace(dropped, ""))
-                times.append(seconds(lambda: any("is ready" in line for line in run.stderr)))
+                times.append(seconds(lambda: wait_for("is ready", run)))
             run.send_signal(signal.SIGINT)
         return np.median(times)
 

@@ -11,11 +11,8 @@ def members(archive):
 
 def repacked(path, files, *, new_checksums):
     if new_checksums:
-        sums = (
-            f"{hashlib.sha256(content).hexdigest()}  {name}\n"
-            for name, content in files.items()
-            if name != "SHA256SUMS"
-        )
+        digests = {name: hashlib.sha256(content).hexdigest() for name, content in files.items() if name != "SHA256SUMS"}
+        sums = [f"{digest}  {name}\n" for name, digest in digests.items()]
         files = files | {"SHA256SUMS": "".join(sums).encode()}
     with zipfile.ZipFile(path, "w") as packed:
         for name, content in files.items():

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff\ufffe\uffff]")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?")
+_SIGNED_NUMBER = re.compile(r"\s*[+-][\d.,]+(e[+-]?\d+)?")
 
 
 def tidy(text: str) -> str:
@@ -53,12 +54,12 @@ def quote(text: str) -> str:
 def listing(items: Sequence[str], most: int = 6) -> str:
     if len(items) > most:
         return f"{', '.join(items[:most])} and {len(items) - most:,} more"
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+    if len(items) < 2:
+        return "".join(items)
+    return f"{', '.join(items[:-1])} and {items[-1]}"
 
 
 def inert(text: str) -> str:
     """Text for a CSV cell, with an apostrophe in front if a spreadsheet would run it as a formula."""
-    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not re.fullmatch(
-        r"\s*[+-][\d.,]+(e[+-]?\d+)?", text
-    )
+    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not _SIGNED_NUMBER.fullmatch(text)
     return f"'{text.lstrip()}" if is_formula else text

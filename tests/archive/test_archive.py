@@ -42,11 +42,8 @@ models:
 
 def people(n, seed):
     data = survey(n, seed).assign(consent=["No", *["Yes"] * (n - 1)], email=[f"p{i}@example.org" for i in range(n)])
-    data["income"] = [
-        -99,
-        -99,
-        *(f"{amount:,}".replace(",", ".") for amount in range(20_500, 20_500 + 700 * (n - 2), 700)),
-    ]
+    amounts = [20_500 + 700 * person for person in range(n - 2)]
+    data["income"] = [-99, -99, *(f"{amount:,}".replace(",", ".") for amount in amounts)]
     data["q1"] = ["2,3", *data.q1[1:]]
     return data.assign(school=data.school.map("Saint Mary {}".format), site=data.site.replace("east", "=east"))
 
@@ -78,13 +75,13 @@ def assert_names_nobody(files, folder):
         if not name.endswith((".png", ".html")):  # base64 spells anything by chance
             assert not [secret for secret in secrets if secret.encode() in content], name
     page = files["results/report.html"].decode()
-    assert not [
-        secret for secret in secrets if secret in "".join(piece.partition('"')[2] for piece in page.split("base64,"))
-    ]
+    without_pictures = "".join(piece.partition('"')[2] for piece in page.split("base64,"))
+    assert not [secret for secret in secrets if secret in without_pictures]
 
 
 def test_the_default_archive_names_nobody_and_keeps_every_number(used):
-    files, folder = members(used), used.parent.parent
+    files = members(used)
+    folder = used.parent.parent
     assert_names_nobody(files, folder)
     data = pd.read_csv(io.BytesIO(files["data/raw/data.csv"])).set_index("row")
     assert data.loc[1].dropna().to_dict() == {"excluded": "Rule 1 No consent"}
@@ -100,10 +97,8 @@ def test_the_default_archive_names_nobody_and_keeps_every_number(used):
 def test_the_crate_lists_every_file(used):
     files = members(used)
     graph = {entity["@id"]: entity for entity in json.loads(files["ro-crate-metadata.json"])["@graph"]}
-    assert {unquote(part["@id"]) for part in graph["./"]["hasPart"]} == files.keys() - {
-        "ro-crate-metadata.json",
-        "SHA256SUMS",
-    }
+    listed = {unquote(part["@id"]) for part in graph["./"]["hasPart"]}
+    assert listed == files.keys() - {"ro-crate-metadata.json", "SHA256SUMS"}
     assert {"name", "description", "datePublished", "license"} <= graph["./"].keys()
 
 
@@ -138,7 +133,8 @@ def test_names_that_leave_the_folder_and_broken_files_fail(used, tmp_path):
 
 
 def test_verify_runs_nothing_from_the_archive_and_names_other_versions(used, tmp_path):
-    trap, files = f"open({str(tmp_path / 'ran')!r}, 'w')".encode(), members(used)
+    trap = f"open({str(tmp_path / 'ran')!r}, 'w')".encode()
+    files = members(used)
     files |= dict.fromkeys(["Snakefile", "numpy.py", "software/Snakefile", "software/workflow/scripts/read.py"], trap)
     files["reports/templates/method.j2"] = b"{{ 1 / 0 }}"
     files["regpipe-archive.json"] = files["regpipe-archive.json"].replace(b'"scipy": "', b'"scipy": "0.')
@@ -155,7 +151,8 @@ def test_an_archive_of_format_1_still_verifies():
 def test_an_archive_without_data(tmp_path):
     folder = study_folder(tmp_path, "none")
     regpipe("archive", folder)
-    archive, originals = folder / "results/archive.zip", sorted((folder / "data/raw").iterdir())
+    archive = folder / "results/archive.zip"
+    originals = sorted((folder / "data/raw").iterdir())
     files = members(archive)
     assert_names_nobody(files, folder)
     per_case = ("cases.csv", "scored.csv", "predictions.csv", "first-rows.csv")

@@ -1,5 +1,6 @@
 """Archives that were changed and given new checksums."""
 
+import hashlib
 import io
 import json
 
@@ -32,13 +33,15 @@ def faults(files, tmp_path):
 def false_slope(files, honest):
     """The same false slope in a table, the page and the manuscript. Gives their names."""
     slope = results(honest)["main"]["enter"]["coefficients"]["sleep"]["b"]
-    true, false = f"{slope:.2f}", f"{slope + 7:.2f}"
+    true = f"{slope:.2f}"
+    false = f"{slope + 7:.2f}"
     changed = [name for name in files if "/tables/coefficients" in name] + ["results/report.html"]
     for name in changed:
         files[name] = files[name].replace(true.encode(), false.encode())
-    manuscript, saved = docx.Document(io.BytesIO(files["results/report.docx"])), io.BytesIO()
+    manuscript = docx.Document(io.BytesIO(files["results/report.docx"]))
     for text in manuscript.element.xpath("//w:t"):
         text.text = text.text.replace(true, false)
+    saved = io.BytesIO()
     manuscript.save(saved)
     files["results/report.docx"] = saved.getvalue()
     return [*changed, "results/report.docx"]
@@ -61,7 +64,8 @@ def test_false_numbers_are_found_even_in_an_archive_of_other_code(files, honest,
 def test_true_numbers_in_other_words_are_no_fault(tmp_path):
     folder = write_study(tmp_path, MODEL + "formats: [html]", survey(2101))
     regpipe("archive", folder)
-    files, checks = members(folder / "results/archive.zip"), "results/models/main/tables/checks.csv"
+    files = members(folder / "results/archive.zip")
+    checks = "results/models/main/tables/checks.csv"
     files[checks] += f'Fit,"AIC was {results(folder)["main"]["enter"]["aic"]:,.4f}",Enough\n'.encode()
     files["results/report.html"] = files["results/report.html"].replace(b"doi.org/", b"doi.org/\n")
     files["software/Snakefile"] += b"\n"
@@ -101,6 +105,17 @@ def test_an_archive_of_0_1_0_verifies_and_its_corrections_are_listed():
     said = verify_archive(ROOT / "tests/archive/release-0.1.0.zip")
     assert "Verified" in said
     assert "Verdict corrected since" in said and "regpipe 0.2.0 would change" in said
+
+
+def test_an_archive_of_0_1_0_says_where_this_release_would_stop(tmp_path):
+    files = members(ROOT / "tests/archive/release-0.1.0.zip")
+    original = files["data/raw/data.csv"]
+    changed = original.replace(b"\nP2,", b"\nTotal,")
+    files["data/raw/data.csv"] = changed
+    old_digest, new_digest = (hashlib.sha256(data).hexdigest().encode() for data in (original, changed))
+    files["results/results.json"] = files["results/results.json"].replace(old_digest, new_digest)
+    said = verify_archive(repacked(tmp_path / "total.zip", files, new_checksums=True))
+    assert "would stop at this study, at line 1: Data row 3 looks like a row of totals" in said
 
 
 def test_a_false_number_in_an_archive_of_0_1_0(tmp_path):

@@ -66,9 +66,8 @@ def words(name, content, scratch):
 
 
 def leaks(files, scratch):
-    return {
-        name: found[0] for name, content in files.items() if (found := SECRETS.search(words(name, content, scratch)))
-    }
+    found = {name: SECRETS.search(words(name, content, scratch)) for name, content in files.items()}
+    return {name: secret[0] for name, secret in found.items() if secret}
 
 
 def documents(folder):

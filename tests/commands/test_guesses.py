@@ -19,8 +19,14 @@ AGREEMENT = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agre
 
 def drafted(folder, data, predictors="x", labels=None):
     file = folder / ("export.sav" if labels else "export.csv")
-    pyreadstat.write_sav(data, file, variable_value_labels=labels) if labels else data.to_csv(file, index=False)
-    from_data(folder / "study", file, predictors and "mood", [predictors] if predictors else [], {})
+    if labels:
+        pyreadstat.write_sav(data, file, variable_value_labels=labels)
+    else:
+        data.to_csv(file, index=False)
+    if predictors:
+        from_data(folder / "study", file, "mood", [predictors], {})
+    else:
+        from_data(folder / "study", file, None, [], {})
     keys = YAML(typ="safe").load(folder / "study/config/config.yaml")
     jsonschema.validate(json.loads(json.dumps(keys)), json.loads(json_schema()))
     return folder / "study"
@@ -40,15 +46,12 @@ def cycled(answers):
     "scores",
     [
         {
-            f"{degree} {pole}": i
-            for i, (degree, pole) in enumerate(
-                zip(
-                    ["Extremely", "Very", "Somewhat", "Somewhat", "Very", "Extremely"],
-                    ["unlikely"] * 3 + ["likely"] * 3,
-                    strict=True,
-                ),
-                1,
-            )
+            "Extremely unlikely": 1,
+            "Very unlikely": 2,
+            "Somewhat unlikely": 3,
+            "Somewhat likely": 4,
+            "Very likely": 5,
+            "Extremely likely": 6,
         },
         {"Strongly disagree": 1, "Neutral": 3, "Agree": 4, "Strongly agree": 5},
         {"Disagree strongly": 1, "Disagree": 2, "Agree": 3, "Agree strongly": 4},
@@ -107,7 +110,7 @@ def test_answers_of_no_known_order_stay_categories(tmp_path, answers):
 )
 def test_codes_are_categories_or_a_quantity(tmp_path, name, labels, is_categorical):
     data = cycled([1.0, 2, 3, 4, 5]).rename(columns={"x": name})
-    study = drafted(tmp_path, data, name, labels and {name: labels})
+    study = drafted(tmp_path, data, name, {name: labels} if labels else None)
     assert bool(pipeline(study).sample.categorical(name)) == is_categorical
     assert ("unordered categories" if is_categorical else "equal steps of a quantity") in said(study)
 
@@ -135,7 +138,8 @@ def test_the_report_says_which_answers_score_high(tmp_path):
 
 
 def test_a_scale_with_codes_out_of_order_is_scored_by_its_labels(tmp_path):
-    data, codes = items(), {1: 1, 2: 2, 3: 6, 4: 3, 5: 4}
+    data = items()
+    codes = {1: 1, 2: 2, 3: 6, 4: 3, 5: 4}
     labels = {name: dict(zip(codes.values(), AGREEMENT, strict=True)) for name in data.columns[1:]}
     study = drafted(tmp_path, data.replace(dict.fromkeys(labels, codes)), "q", labels)
     assert pipeline(study).sample.numbers("q").tolist() == (data.q1 + 6 - data.q2 + data.q3 + data.q4).tolist()

@@ -17,18 +17,8 @@ def export(tmp_path):
 
 
 def test_a_draft_with_a_model_runs_as_it_is(tmp_path, export):
-    said = regpipe(
-        "init",
-        tmp_path / "s",
-        "--data",
-        export,
-        "--outcome",
-        "q",
-        "--predictors",
-        "worry",
-        "stress",
-        "Sleep: hours, #1",
-    )
+    model = ["--outcome", "q", "--predictors", "worry", "stress", "Sleep: hours, #1"]
+    said = regpipe("init", tmp_path / "s", "--data", export, *model)
     study = load_study(tmp_path / "s").study
     assert (study.scales["q"].reverse, study.scales["q"].range) == (["q2"], (1, 5))
     assert study.scales["worry"].recode == {word: str(score) for score, word in WORDS.items()}
@@ -43,11 +33,8 @@ def test_without_a_model_every_guess_is_switched_off(tmp_path, export):
     text = file.read_text("utf-8")
     assert "  # stress: {missing_codes: [-99], guessed: [missing_codes]}" in text
     assert '#   site: text: "east", "north" and "west"' in text
-    file.write_text(
-        text.replace("# outcome: a column or a scale", "outcome: mood").replace(
-            "# predictors: [one, another]", "predictors: [w]"
-        )
-    )
+    text = text.replace("# outcome: a column or a scale", "outcome: mood")
+    file.write_text(text.replace("# predictors: [one, another]", "predictors: [w]"))
     study = load_study(tmp_path).study
     assert not study.scales and not study.variables
 

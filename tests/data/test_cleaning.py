@@ -81,13 +81,11 @@ def test_out_of_range_can_mean_missing():
 
 
 def test_levels_sort_by_code_or_code_point_and_merges_are_recorded():
-    assert with_column([10, 9, 2], variables={"x": {"type": "categorical"}}).sample.categorical("x").levels == (
-        "2",
-        "9",
-        "10",
-    )
-    found = with_column(["b", "a", "a", "Z", "A"])
-    assert (found.sample.categorical("x").levels, found.cleaned.changes["x"].merged) == (("Z", "a", "b"), {"a": ["A"]})
+    coded = with_column([10, 9, 2], variables={"x": {"type": "categorical"}})
+    assert coded.sample.categorical("x").levels == ("2", "9", "10")
+    worded = with_column(["b", "a", "a", "Z", "A"])
+    assert worded.sample.categorical("x").levels == ("Z", "a", "b")
+    assert worded.cleaned.changes["x"].merged == {"a": ["A"]}
 
 
 def test_a_reference_with_no_cases_gives_way():
@@ -151,8 +149,11 @@ def test_a_misspelled_answer_in_a_rule_is_refused(rule):
     ],
 )
 def test_a_rule_may_name_an_answer_that_nobody_gave(answer, absent, levels):
-    keys = {"exclude": {"Why": f"x == {absent}"}, "variables": {"x": {"levels": [answer, *levels]} if levels else {}}}
-    assert regress(survey().assign(x=answer), "mood", "sleep", **keys).enter.n == 80
+    spec = {"levels": [answer, *levels]} if levels else {}
+    found = regress(
+        survey().assign(x=answer), "mood", "sleep", exclude={"Why": f"x == {absent}"}, variables={"x": spec}
+    )
+    assert found.enter.n == 80
 
 
 @pytest.mark.parametrize("rule", ["stress == No", "sleep == 7,151", "stress in [1 2]", "stress != NA"])
@@ -197,7 +198,7 @@ def test_every_row_is_accounted_for_and_junk_in_excluded_rows_stops_nothing():
     )
     rows = found.scored.accounts
     assert (rows.read, rows.excluded, rows.incomplete, rows.analysed) == (40, 2, 1, 37)
-    assert [(own.count, own.unmatched) for own in rows.exclusions] == [(2, ("P999",)), (0, ())]
+    assert [(rule.count, rule.unmatched) for rule in rows.exclusions] == [(2, ("P999",)), (0, ())]
     assert found.sample.cases.name(0) == "P004"
 
 
@@ -241,7 +242,8 @@ def test_reversal_uses_the_declared_range_and_totals_pool_keyed_items():
 
 def test_what_min_items_would_recover():
     data = survey(40).astype({"q1": float})
-    data.loc[:7, "q1"], data.loc[7:8, "sleep"] = NAN, NAN
+    data.loc[:7, "q1"] = NAN
+    data.loc[7:8, "sleep"] = NAN
     found = regress(data, "mood", ["sleep", "s"], scales={"s": {"items": "q1 to q4", "range": [1, 5], "reverse": "q2"}})
     assert vars(found.description.missing.recovery) == {"min_items": {"s": 3}, "rows": 7}
     assert found.results.checks["missing_data"].findings["costly"] == ["s", "sleep"]

@@ -24,11 +24,12 @@ def lines(*rows):
 
 
 def workbook(*sheets):
-    book, file = openpyxl.Workbook(write_only=True), io.BytesIO()
+    book = openpyxl.Workbook(write_only=True)
     for number, rows in enumerate(sheets, 1):
         sheet = book.create_sheet(f"Wave {number}")
         for row in rows:
             sheet.append(row)
+    file = io.BytesIO()
     book.save(file)
     return file.getvalue()
 
@@ -70,7 +71,8 @@ SAME_IN_WORKBOOKS = {
 
 
 def assert_same_as_clean(folder, tmp_path):
-    found, clean = pipeline(folder), pipeline(write_study(tmp_path / "clean", WITH_SITE, CLEAN))
+    found = pipeline(folder)
+    clean = pipeline(write_study(tmp_path / "clean", WITH_SITE, CLEAN))
     assert found.enter == clean.enter
     assert found.scored.accounts == clean.scored.accounts
 
@@ -102,10 +104,8 @@ def test_other_formats(tmp_path, name, write):
 
 def test_a_stated_encoding(tmp_path):
     data = CLEAN.replace("Orléans", "Москва").encode("cp1251")
-    assert (
-        "site[Москва]"
-        in pipeline(write_study(tmp_path, WITH_SITE, data, settings="encoding: cp1251")).enter.coefficients
-    )
+    found = pipeline(write_study(tmp_path, WITH_SITE, data, settings="encoding: cp1251"))
+    assert "site[Москва]" in found.enter.coefficients
 
 
 def column(tmp_path, cells, separator=",", others="5", settings=""):
@@ -231,10 +231,10 @@ def test_spss_missing_codes_and_labels(tmp_path):
 
 
 def test_labelled_codes_must_state_their_type(tmp_path):
-    data, labels = DATA.assign(site=[1.0, 2, 3] * 10), {"site": {1: "Low", 2: "Middle", 3: "High"}}
-    assert "type: numeric or type: categorical" in refusal(
-        spss(tmp_path, WITH_SITE, data, variable_value_labels=labels)
-    )
+    data = DATA.assign(site=[1.0, 2, 3] * 10)
+    labels = {"site": {1: "Low", 2: "Middle", 3: "High"}}
+    unstated = spss(tmp_path, WITH_SITE, data, variable_value_labels=labels)
+    assert "type: numeric or type: categorical" in refusal(unstated)
     stated = spss(tmp_path, WITH_SITE + "variables: {site: {type: numeric}}", data, variable_value_labels=labels)
     assert "site" in pipeline(stated).enter.coefficients
 
@@ -247,7 +247,8 @@ def test_ids_too_long_for_a_float_stay_whole(tmp_path):
 
 def test_a_merged_cell_holds_for_each_of_its_rows(tmp_path):
     data = DATA.sort_values("site")
-    book = openpyxl.load_workbook(io.BytesIO(workbook([[], *([None, *row] for row in [CELLS[0], *data.values])])))
+    indented = [[None, *row] for row in [CELLS[0], *data.values]]
+    book = openpyxl.load_workbook(io.BytesIO(workbook([[], *indented])))
     book.active.merge_cells("F3:F6")
     book.save(write_study(tmp_path, WITH_SITE, b"", name="a.xlsx") / "data/raw/a.xlsx")
     assert pipeline(tmp_path).enter == pipeline(write_study(tmp_path / "clean", WITH_SITE, data)).enter

@@ -43,7 +43,8 @@ def test_ticked_boxes_are_no_decimals(tmp_path, answers, separator):
     text = data.to_csv(index=False, sep=separator, decimal="," if separator == ";" else ".")
     assert "several ticked boxes" in refusal(write_study(tmp_path, WITH_X, text))
     found = pipeline(write_study(tmp_path, WITH_X + "variables: {x: {type: categorical}}", text))
-    assert (found.enter.r2, set(found.sample.categorical("x").levels)) == (r2(data, "sleep + stress + x"), set(answers))
+    assert found.enter.r2 == r2(data, "sleep + stress + x")
+    assert set(found.sample.categorical("x").levels) == set(answers)
 
 
 @pytest.mark.parametrize(
@@ -103,10 +104,8 @@ def test_previews_tests_and_spam_are_no_participants(marks):
     data = DATA.astype(object).assign(**{name: values + values[-1:] * 44 for name, values in marks.items()})
     data.loc[0, "sleep"] = "asdf"
     found = regress(data, "mood", ["sleep", "stress"], exclude={"Short": "sleep < 1"})
-    assert [(own.reason, own.count) for own in found.scored.accounts.exclusions] == [
-        ("Preview, test or spam", 3),
-        ("Short", 0),
-    ]
+    counts = [(rule.reason, rule.count) for rule in found.scored.accounts.exclusions]
+    assert counts == [("Preview, test or spam", 3), ("Short", 0)]
     assert found.enter.r2 == r2(DATA[3:])
     assert regress(data, "mood", "stress", test_responses="keep").enter.n == 48
 
@@ -127,7 +126,7 @@ def test_a_question_of_the_same_name_excludes_nobody(columns):
 def test_a_study_keeps_its_own_rule_for_previews_and_a_file_of_tests_is_refused():
     data = DATA.assign(Status=["Survey Preview", "Spam", *["IP Address"] * 46])
     rows = regress(data, "mood", "sleep", exclude={"Mine": "Status == Survey Preview"}).scored.accounts
-    assert [own.count for own in rows.exclusions] == [1, 1]
+    assert [rule.count for rule in rows.exclusions] == [1, 1]
     with pytest.raises(StudyError, match=r"48 of the 48 rows.*test_responses: keep"):
         regress(DATA.assign(Status="Survey Test"), "mood", "sleep")
 
@@ -143,7 +142,8 @@ def test_prolifics_placeholders_are_gaps(answers):
 @pytest.mark.parametrize("codes", [[1, 2, 6, 3, 4], [1, 2, 3, 4, 8], [18, 19, 20, 22, 21]])
 def test_codes_that_their_labels_put_out_of_order(tmp_path, codes):
     scores = np.arange(48) % 5
-    data, labels = DATA.assign(x=np.array(codes, float)[scores]), {"x": dict(zip(codes, LADDER, strict=True))}
+    data = DATA.assign(x=np.array(codes, float)[scores])
+    labels = {"x": dict(zip(codes, LADDER, strict=True))}
     said = refusal(spss(tmp_path, data, WITH_X + "variables: {x: {type: numeric}}", variable_value_labels=labels))
     advice = f"variables: {{x: {{{said.partition('as in ')[2]}}}}}"
     found = pipeline(spss(tmp_path, data, WITH_X + advice, variable_value_labels=labels))
@@ -174,14 +174,11 @@ def opendocument(file, rows):
         if value is None:
             return "<table:covered-table-cell/>"
         value, height = value if isinstance(value, tuple) else (value, 1)
-        kind = (
-            'office:value-type="string"'
-            if isinstance(value, str)
-            else f'office:value-type="float" office:value="{value}"'
-        )
-        return (
-            f'<table:table-cell {kind} table:number-rows-spanned="{height}"><text:p>{value}</text:p></table:table-cell>'
-        )
+        kind = 'office:value-type="string"'
+        if not isinstance(value, str):
+            kind = f'office:value-type="float" office:value="{value}"'
+        span = f'table:number-rows-spanned="{height}"'
+        return f"<table:table-cell {kind} {span}><text:p>{value}</text:p></table:table-cell>"
 
     body = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
     above = '<table:table-row table:number-rows-repeated="2"><table:table-cell/></table:table-row>'
@@ -234,11 +231,8 @@ def under_the_header(row):
 def test_a_row_of_labels_under_the_header(tmp_path):
     found = pipeline(write_study(tmp_path, data=under_the_header("Hours of sleep,points,How do you feel?")))
     assert (found.scored.accounts.read, found.enter.r2, found.sample.cases.row(0)) == (48, r2(DATA), 1)
-    assert [found.scored.measures[name].label for name in ("sleep", "stress", "mood")] == [
-        "Hours of sleep",
-        "stress",
-        "mood",
-    ]
+    labels = [found.scored.measures[name].label for name in ("sleep", "stress", "mood")]
+    assert labels == ["Hours of sleep", "stress", "mood"]
 
 
 @pytest.mark.parametrize("row", ["about seven,5,none", "7 hours,low,fine", "refused,refused,refused"])
@@ -247,7 +241,8 @@ def test_a_first_case_with_words_is_no_row_of_labels(tmp_path, row):
 
 
 def test_a_rule_that_removed_the_row_of_labels_does_not_remove_a_person(tmp_path):
-    study, data = MODEL + "exclude: {Labels: row number == 1}", under_the_header("Sleep,Stress,Mood")
+    study = MODEL + "exclude: {Labels: row number == 1}"
+    data = under_the_header("Sleep,Stress,Mood")
     assert "label_row: false" in refusal(write_study(tmp_path, study, data))
     assert pipeline(write_study(tmp_path, study, data, settings="label_row: false")).enter.r2 == r2(DATA)
 

@@ -61,7 +61,10 @@ def test_a_summary_is_found_wherever_it_stands(place, summary):
 
 
 def test_every_subtotal_is_named():
-    pieces = [own for start in (0, 20, 40) for own in (NUMBERS[start:][:20], NUMBERS[start:][:20].sum().to_frame().T)]
+    pieces = []
+    for start in (0, 20, 40):
+        group = NUMBERS[start : start + 20]
+        pieces += [group, group.sum().to_frame().T]
     with pytest.raises(StudyError, match=r"row number in \[21, 42, 63\]"):
         regress(pd.concat(pieces), "mood", ["sleep"])
 
@@ -80,9 +83,8 @@ def test_a_labelled_total_is_found_wherever_it_stands():
 
 @pytest.mark.parametrize("decimals", [0, 1, 2])
 def test_no_case_of_a_long_file_is_taken_for_a_summary(decimals):
-    data = pd.DataFrame(
-        np.random.default_rng(decimals).lognormal(1, 0.6, (50_000, 2)).round(decimals), columns=["x", "y"]
-    )
+    values = np.random.default_rng(decimals).lognormal(1, 0.6, (50_000, 2))
+    data = pd.DataFrame(values.round(decimals), columns=["x", "y"])
     assert regress(data, "y", "x").enter.n == 50_000
 
 

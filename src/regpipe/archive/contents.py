@@ -37,7 +37,8 @@ class _Page(HTMLParser):
             self.pictures.append(Image.open(io.BytesIO(base64.b64decode(encoded))))
 
     def handle_endtag(self, tag: str) -> None:
-        self.pieces += [] if tag in _INLINE_TAGS else [" "]
+        if tag not in _INLINE_TAGS:
+            self.pieces.append(" ")
 
     def handle_data(self, data: str) -> None:
         self.pieces.append(data)
@@ -59,13 +60,13 @@ def _of_manuscript(content: bytes) -> Contents:
 
 
 def _of_pdf(content: bytes) -> Contents:
-    texts, pictures = [], []
+    texts = []
+    pictures = []
     with pypdfium2.PdfDocument(content) as pdf:
         for number, page in enumerate(pdf, 1):
+            text = page.get_textpage().get_text_range().strip()
             # Without the page number, since another computer may break the pages elsewhere.
-            texts.append(
-                re.sub(rf"^{number}\s|\s{number}$", " ", page.get_textpage().get_text_range().strip(), count=1)
-            )
+            texts.append(re.sub(rf"^{number}\s|\s{number}$", " ", text, count=1))
             images = page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE])
             pictures += [image.get_bitmap().to_pil().convert("L") for image in images]
     return Contents(" ".join(texts), pictures)

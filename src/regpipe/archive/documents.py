@@ -18,7 +18,8 @@ from regpipe.archive import tables
 from regpipe.archive.contents import Contents, contents
 from regpipe.render.fonts import unusual_characters
 
-_REPORTS = ("results/report.pdf", "results/report.html", "results/report.docx")
+_PAGE = "results/report.html"
+_REPORTS = ("results/report.pdf", _PAGE, "results/report.docx")
 _UNREADABLE = (
     ValueError,
     KeyError,
@@ -29,7 +30,9 @@ _UNREADABLE = (
     PdfiumError,
     Image.DecompressionBombError,
 )
-_BLOCK, _SHADE = 10, 6  # processors round differently, so pictures are compared by the grey of small squares
+# Processors round differently, so pictures are compared by the grey of small squares.
+_BLOCK = 10
+_SHADE = 6
 
 
 @dataclass
@@ -49,9 +52,9 @@ class Documents:
     def word_for_word(self) -> Findings:
         """For an archive of this very code, with regpipe's own wording."""
         findings = Findings()
-        findings.faults += [
-            f"{name} is not among the files of a rerun" for name in self.archived if name not in self.fresh
-        ]
+        for name in self.archived:
+            if name not in self.fresh:
+                findings.faults.append(f"{name} is not among the files of a rerun")
         findings.faults += [f"{name} is missing" for name in self.fresh if name not in self.archived]
         for name, old, new in self._differing():
             if not new:
@@ -64,23 +67,27 @@ class Documents:
                 self._compare_contents(name, seen, contents(name, new), findings)
         return findings
 
-    def number_by_number(self, *, has_own_wording: bool) -> Findings:
+    def number_by_number(self, *, has_templates: bool) -> Findings:
         """Where the wording may rightly differ. An author's own templates may also print numbers of their own."""
         findings = Findings()
-        untraced = findings.doubts if has_own_wording else findings.faults
+        untraced = findings.doubts if has_templates else findings.faults
         for name, old, new in self._differing():
             if self._holds_cases(name):
                 findings.faults += tables.different_cases(name, old, new)
-            elif "/figures/" not in name and (seen := self._readable(name, old, findings)):
-                if name.endswith(".csv"):
-                    findings.faults += [f"{name}: {fault}" for fault in tables.different_cells(old, new)]
-                untraced += [f"{name}: {fault}" for fault in self._untraced(name, seen.text)]
+                continue
+            seen = None if "/figures/" in name else self._readable(name, old, findings)
+            if seen is None:
+                continue
+            if name.endswith(".csv"):
+                findings.faults += [f"{name}: {fault}" for fault in tables.different_cells(old, new)]
+            untraced += [f"{name}: {fault}" for fault in self._untraced(name, seen.text)]
         return findings
 
     def _differing(self) -> Iterator[tuple[str, bytes, bytes]]:
         """Each archived file that a rerun does not give byte for byte. One that it does not make is empty there."""
         for name, read in self.archived.items():
-            old, new = read(), self.fresh[name].read_bytes() if name in self.fresh else b""
+            old = read()
+            new = self.fresh[name].read_bytes() if name in self.fresh else b""
             if old != new:
                 yield name, old, new
 
@@ -107,9 +114,11 @@ class Documents:
     def _compare_contents(self, name: str, old: Contents, new: Contents, findings: Findings) -> None:
         # Where a PDF breaks a table across pages it repeats the header, and it may break a word at any hyphen.
         ignored = self.versions | (self._header_words if name.endswith(".pdf") else set())
-        before, after = ("".join(w for w in c.text.split() if w.rstrip(",.") not in ignored) for c in (old, new))
+        before = _run_together(old.text, ignored)
+        after = _run_together(new.text, ignored)
         if before != after:
-            start = max(0, next(i for i, (a, b) in enumerate(zip_longest(before, after)) if a != b) - 20)
+            first_difference = next(i for i, (a, b) in enumerate(zip_longest(before, after)) if a != b)
+            start = max(0, first_difference - 20)
             findings.faults.append(f"{name} reads {before[start : start + 50]!r} for {after[start : start + 50]!r}")
         elif len(old.pictures) != len(new.pictures) or not all(map(_look_alike, old.pictures, new.pictures)):
             self._drawn_otherwise(findings).append(f"{name} shows another figure")
@@ -124,31 +133,40 @@ class Documents:
     def _fresh_text(self) -> str:
         report = next((name for name in reversed(_REPORTS) if name in self.fresh), None)
         names = [name for name in self.fresh if name == report or "/tables/" in name or name.endswith(".txt")]
-        page = [name for name in _REPORTS[1:2] if name in self.fresh and name != report]  # it also has the styles
-        return " ".join(contents(name, self.fresh[name].read_bytes()).text for name in names + page)
+        if _PAGE in self.fresh and report != _PAGE:  # it also has the styles
+            names.append(_PAGE)
+        return " ".join(contents(name, self.fresh[name].read_bytes()).text for name in names)
 
     @cached_property
     def _known_numbers(self) -> np.ndarray:
         stored = np.abs([0.0, *_numbers_in(self.results)])
-        mantissas = stored[stored > 0] / 10 ** np.floor(np.log10(stored[stored > 0]))
+        tiny = stored[(stored > 0) & (stored < 1e-4)]
+        mantissas = tiny / 10 ** np.floor(np.log10(tiny))
         # With the pieces of each DOI, which a PDF may break across lines.
         printed = list(map(float, _decimals(self._fresh_text) + tables.NUMBER.findall(self._fresh_text)))
-        return np.sort(np.concatenate([stored, 100 * stored, mantissas[stored[stored > 0] < 1e-4], printed, [np.inf]]))
+        return np.sort(np.concatenate([stored, 100 * stored, mantissas, printed, [np.inf]]))
 
     def _untraced(self, name: str, text: str) -> Iterator[str]:
         """Each number must be a rounding of some result, and each table's rows must be those of its CSV file."""
-        numbers, known = _decimals(text), self._known_numbers
+        numbers = _decimals(text)
         for number in dict.fromkeys(numbers):
-            margin = 0.5001 * 10.0 ** -len(number.partition(".")[2])
-            if (
-                number not in self.versions
-                and known[np.searchsorted(known, float(number) - margin)] > float(number) + margin
-            ):
+            if number not in self.versions and not self._rounds_a_result(number):
                 yield f"{number} is no number of the study"
+        if name not in _REPORTS:
+            return
         in_order = f" {' '.join(numbers)} "
-        for table, read in self.archived.items() if name in _REPORTS else ():
+        for table, read in self.archived.items():
             if "/tables/" in table and any(f" {run} " not in in_order for run in tables.number_runs(read())):
                 yield f"it does not hold the rows of {table}"
+
+    def _rounds_a_result(self, number: str) -> bool:
+        margin = 0.5001 * 10.0 ** -len(number.partition(".")[2])
+        next_known = self._known_numbers[np.searchsorted(self._known_numbers, float(number) - margin)]
+        return bool(next_known <= float(number) + margin)
+
+
+def _run_together(text: str, ignored: set[str]) -> str:
+    return "".join(word for word in text.split() if word.rstrip(",.") not in ignored)
 
 
 def _decimals(text: str) -> list[str]:
@@ -157,8 +175,10 @@ def _decimals(text: str) -> list[str]:
 
 
 def _numbers_in(value: Any) -> Iterator[float]:
-    if isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
+    if isinstance(value, dict):
+        yield from _numbers_in(list(value.values()))
+    elif isinstance(value, list):
+        for item in value:
             yield from _numbers_in(item)
     elif isinstance(value, int | float):
         yield value

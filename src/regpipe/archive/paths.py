@@ -15,4 +15,6 @@ def is_inside(path: str) -> bool:
 
 
 def is_place_for_data(path: str) -> bool:
-    return is_inside(path) and not re.search(r"(^|/)\.", path) and path.partition("/")[0].lower() not in _RESERVED
+    is_hidden = any(name.startswith(".") for name in path.split("/"))
+    is_reserved = path.partition("/")[0].lower() in _RESERVED
+    return is_inside(path) and not is_hidden and not is_reserved

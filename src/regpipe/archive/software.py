@@ -7,6 +7,7 @@ from pathlib import Path
 from regpipe import __version__
 from regpipe.resources import code_files
 
+_BUNDLED = ("Snakefile", "LICENSE", "workflow", "profiles", "reports")
 _PROJECT = f"""[build-system]
 requires = ["hatchling"]
 build-backend = "hatchling.build"
@@ -20,9 +21,7 @@ scripts = {{regpipe = "regpipe.commands.cli:main"}}
 packages = ["src/regpipe"]
 
 [tool.hatch.build.targets.wheel.force-include]
-""" + "".join(
-    f'"{name}" = "regpipe/bundled/{name}"\n' for name in ("Snakefile", "LICENSE", "workflow", "profiles", "reports")
-)
+""" + "".join(f'"{name}" = "regpipe/bundled/{name}"\n' for name in _BUNDLED)
 
 
 def installed_versions() -> dict[str, str]:
@@ -30,19 +29,21 @@ def installed_versions() -> dict[str, str]:
     from packaging.requirements import Requirement
 
     versions: dict[str, str] = {}
-    waiting, seen = [("regpipe", "")], set()
+    waiting = [("regpipe", "")]  # each package with one of its extras
+    seen = set()
     while waiting:
-        if (wanted := waiting.pop()) in seen:
+        package, extra = waiting.pop()
+        if (package, extra) in seen:
             continue
-        seen.add(wanted)
+        seen.add((package, extra))
         try:
-            found: Distribution = distribution(wanted[0])
+            found: Distribution = distribution(package)
         except PackageNotFoundError:
             continue
         versions[re.sub(r"[_.]", "-", found.name.lower())] = found.version
         for needed in map(Requirement, found.requires or []):
-            if not needed.marker or needed.marker.evaluate({"extra": wanted[1]}):
-                waiting += [(needed.name, extra) for extra in ("", *needed.extras)]
+            if not needed.marker or needed.marker.evaluate({"extra": extra}):
+                waiting += [(needed.name, its_extra) for its_extra in ("", *needed.extras)]
     return dict(sorted(versions.items()))
 
 

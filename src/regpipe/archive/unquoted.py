@@ -23,16 +23,23 @@ class Unquoter:
     def rewrite(self, declaration: dict[str, Any], columns: Iterable[str]) -> None:
         """`columns` are those that the declaration cleans."""
         columns = list(columns)
-        for key in (key for key in VALUE_KEYS if declaration.get(key)):
-            values = declaration[key]
+        for key in VALUE_KEYS:
+            values = declaration.get(key)
+            if not values:
+                continue
             if isinstance(values, list):
                 declaration[key] = [form for value in values for form in self._forms(value, columns)]
-                continue
-            declaration[key] = {}
-            for value, target in values.items():
-                # A level's name is the author's own, and is kept even if no row has it.
-                forms = [value] if value == target else self._forms(value, columns)
-                declaration[key] |= dict.fromkeys(forms or [target] * (key == "levels"), target)
+            else:
+                declaration[key] = self._mapping(values, columns, are_levels=key == "levels")
+
+    def _mapping(self, targets: dict[str, Any], columns: list[str], *, are_levels: bool) -> dict[str, Any]:
+        rewritten: dict[str, Any] = {}
+        for value, target in targets.items():
+            forms = [value] if value == target else self._forms(value, columns)
+            if are_levels and not forms:  # a level's name is the author's own, and is kept even if no row has it
+                forms = [target]
+            rewritten |= dict.fromkeys(forms, target)
+        return rewritten
 
     def _forms(self, value: str, columns: list[str]) -> list[str]:
         """Itself, or a cell of each file that has it. A value that no file has is left out."""
@@ -44,6 +51,7 @@ class Unquoter:
                 cells = self._cells(file, name)
                 if public_values(cells, [value]):
                     return [value]
-                if (rows := cells.find(value)[cells.codes]).any():
-                    cells_by_file[file] = reference(file, int(rows.argmax()), catalogue.position(name))
+                has_value = cells.find(value)[cells.codes]
+                if has_value.any():
+                    cells_by_file[file] = reference(file, int(has_value.argmax()), catalogue.position(name))
         return list(cells_by_file.values())

@@ -9,7 +9,14 @@ import numpy as np
 from regpipe import limits
 from regpipe.data.entries.cells import Cells, read_cells
 from regpipe.data.entries.label_order import are_out_of_order, given_labels
-from regpipe.data.entries.ladders import WIDEST_RATING, closest_ladder, is_stock_answer, ordered_scores, stated_number
+from regpipe.data.entries.ladders import (
+    WIDEST_RATING,
+    closest_ladder,
+    is_stock_answer,
+    ordered_scores,
+    stated_number,
+    stated_numbers,
+)
 from regpipe.data.entries.sentinels import is_non_answer, suspected_codes
 from regpipe.data.entries.survey_tools import PLACEHOLDERS
 from regpipe.data.table import RawColumn, RawTable
@@ -38,17 +45,21 @@ class ColumnGuess:
     @property
     def values(self) -> np.ndarray:
         """The distinct numbers."""
-        return np.unique(self.cells.numbers[~np.isnan(self.cells.numbers)]) if self.cells else np.empty(0)
+        return self.cells.distinct_numbers() if self.cells else np.empty(0)
+
+    @property
+    def has_labels(self) -> bool:
+        return bool(self.cells and self.cells.labels)
 
 
 def guess_columns(table: RawTable, rows: np.ndarray) -> list[ColumnGuess]:
     """From these rows alone."""
     counts = Counter(column.name for column in table.columns)
-    names = [c.name if c.name and counts[c.name] == 1 else f"column {i}" for i, c in enumerate(table.columns, 1)]
-    return [
-        _guess_column(name, column if len(rows) == table.rows else column.take(rows), table)
-        for name, column in zip(names, table.columns, strict=True)
-    ]
+    guesses = []
+    for number, column in enumerate(table.columns, 1):
+        name = column.name if column.name and counts[column.name] == 1 else f"column {number}"
+        guesses.append(_guess_column(name, column if len(rows) == table.rows else column.take(rows), table))
+    return guesses
 
 
 def _guess_column(name: str, column: RawColumn, table: RawTable) -> ColumnGuess:
@@ -59,13 +70,25 @@ def _guess_column(name: str, column: RawColumn, table: RawTable) -> ColumnGuess:
     except StudyError as error:
         return ColumnGuess(name, column, trouble=str(error))
     codes = _missing_codes(cells)
-    cells = cells.substitute([(cells.gap_marks(), None), *((cells.find(code), None) for code in codes)])
+    gaps = [cells.gap_marks(), *map(cells.find, codes)]
+    cells = cells.substitute((entries, None) for entries in gaps)
     anchors = _anchors(cells)
     cells = cells.substitute((cells.find(word), str(point)) for word, point in anchors.items())
-    answers = sorted({fold(word): word for word in sorted(cells.words.values(), reverse=True)}.values())
-    guess = ColumnGuess(name, column, cells, "", codes, anchors, answers, _is_mostly_numbers(cells))
-    if guess.is_numeric and are_out_of_order(labels := given_labels(cells)) and len(labels) == len(guess.values):
-        guess.answers, guess.is_numeric = list(labels.values()), False  # to be scored by their words
+    # Of several spellings, the first in order stands for all.
+    spellings = {fold(word): word for word in sorted(cells.words.values(), reverse=True)}
+    guess = ColumnGuess(
+        name=name,
+        column=column,
+        cells=cells,
+        missing_codes=codes,
+        anchors=anchors,
+        answers=sorted(spellings.values()),
+        is_numeric=_is_mostly_numbers(cells),
+    )
+    labels = given_labels(cells)
+    if guess.is_numeric and are_out_of_order(labels) and len(labels) == len(guess.values):
+        guess.answers = list(labels.values())  # to be scored by their words
+        guess.is_numeric = False
     else:
         guess.type = _type(guess, cells)
     return guess
@@ -88,7 +111,8 @@ def _is_rating(numbers: np.ndarray) -> bool:
 
 
 def _missing_codes(cells: Cells) -> list[str]:
-    suspected, marks = suspected_codes(cells, is_quantity=True), cells.gap_marks()
+    suspected = suspected_codes(cells, is_quantity=True)
+    marks = cells.gap_marks()
     words = [word for entry, word in cells.words.items() if not marks[entry]][:_MOST_STRAY_WORDS]
     if np.isnan(cells.numbers).all() or (not _is_mostly_numbers(cells) and not _is_rating(cells.numbers)):
         codes = [cells.words[entry] for entry in np.flatnonzero(marks).tolist()]
@@ -103,23 +127,26 @@ def _missing_codes(cells: Cells) -> list[str]:
 
 def _anchors(cells: Cells) -> dict[str, int]:
     """As in 1 - Never, 2, 3, 4, 5 - Always, or in Disagree, 2, 3, 4, Agree."""
-    words, values = set(cells.words.values()), np.unique(cells.numbers[~np.isnan(cells.numbers)])
+    words = set(cells.words.values())
+    values = cells.distinct_numbers()
     if not words or len(words) > WIDEST_RATING or not _is_rating(values):
         return {}
-    stated = {word: point for word in sorted(words) if (point := stated_number(word)) is not None}
+    stated = stated_numbers(sorted(words))
     if len(set(stated.values()) - set(values.tolist())) == len(words):  # a second 3 with words is a remark
         return dict(sorted(stated.items(), key=lambda item: item[1]))
     ordered = list(ordered_scores(words) or ())
     if len(ordered) not in (2, 3) or values[0] not in (1, 2) or len(values) < 2:
         return {}
-    low, high = int(values[0]) - 1, int(values[-1]) + 1
+    low = int(values[0]) - 1
+    high = int(values[-1]) + 1
     inner = sorted(set(range(low + 1, high)) - set(values.tolist()))
     points = [low, high] if len(ordered) == 2 else [low, *inner, high]
     return dict(zip(ordered, points, strict=True)) if len(points) == len(ordered) else {}
 
 
 def _type(guess: ColumnGuess, cells: Cells) -> str | None:
-    values, labels = guess.values, given_labels(cells)
+    values = guess.values
+    labels = given_labels(cells)
     if cells.has_ticks:
         return "categorical"
     if guess.answers:
@@ -129,7 +156,8 @@ def _type(guess: ColumnGuess, cells: Cells) -> str | None:
         return "numeric" if len(labels) >= len(values) / 2 > 1 else None
     if labels:
         return "numeric" if _label_a_quantity(labels, values) else "categorical"
-    if _NOMINAL_NAME.search(fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", guess.name)).replace("_", " ")):
+    name_in_words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", guess.name).replace("_", " ")
+    if _NOMINAL_NAME.search(fold(name_in_words)):
         return "categorical"
     return "numeric" if _is_rating(values) and not guess.anchors else None
 

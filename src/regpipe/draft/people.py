@@ -27,9 +27,12 @@ def guess_id(columns: list[ColumnGuess]) -> IdGuess | None:
     found = []
     for guess in columns:
         names_people = _NAMES_PEOPLE.fullmatch(fold(guess.name))
-        if guess.column.name and (names_people or _MAY_NAME_ROWS.fullmatch(fold(guess.name))):
-            names = identifiers(guess.column)
-            people, given = len(arrays.encode(names)[1]), len(names) - names.null_count
-            if people == len(names) or (names_people and people >= _FEWEST_PEOPLE):
-                found.append(IdGuess(guess.name, people, people < given, given < len(names)))
+        may_be_id = names_people or _MAY_NAME_ROWS.fullmatch(fold(guess.name))
+        if not (guess.column.name and may_be_id):
+            continue
+        names = identifiers(guess.column)
+        people = arrays.count_distinct(names)
+        given = len(names) - names.null_count
+        if people == len(names) or (names_people and people >= _FEWEST_PEOPLE):
+            found.append(IdGuess(guess.name, people, repeats=people < given, has_gaps=given < len(names)))
     return max(found, key=lambda guess: (guess.repeats, not guess.has_gaps), default=None)

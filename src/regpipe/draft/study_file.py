@@ -29,43 +29,50 @@ def _yaml(value: Any) -> str:
         return "{" + ", ".join(f"{_yaml(key)}: {_yaml(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list | tuple):
         return "[" + ", ".join(map(_yaml, value)) + "]"
+    if value is None:
+        return "null"
     if not isinstance(value, str):
-        return "null" if value is None else number_text(value)
+        return number_text(value)
     is_plain = re.fullmatch(r"-?\w[\w./-]*( [\w./-]+)*", value) and value.lower() != "null"
     return value if is_plain else json.dumps(value, ensure_ascii=False)
 
 
-def _entry(name: str, keys: dict[str, Any], doubts: list[str], active: bool) -> list[str]:
-    remark = f"  # {_CONFIRM if active else 'Guess'}: {'; '.join(doubts)}" if doubts else ""
-    return [f"  {'' if active else '# '}{_yaml(name)}: {_yaml(keys)}{remark}"]
+def _line(indent: str, text: str, doubts: Sequence[str], *, is_active: bool) -> str:
+    """One that is not active is a comment."""
+    line = f"{indent}{text}" if is_active else f"{indent}# {text}"
+    mark = _CONFIRM if is_active else "Guess"
+    return f"{line}  # {mark}: {'; '.join(doubts)}" if doubts else line
+
+
+def _entry(name: str, keys: dict[str, Any], doubts: list[str], *, is_active: bool) -> str:
+    declaration = _yaml(keys | {"guessed": list(keys)})
+    return _line("  ", f"{_yaml(name)}: {declaration}", doubts, is_active=is_active)
 
 
 def _participants(table: RawTable) -> np.ndarray:
     """The rows to guess from. Previews hold whatever their author typed."""
-    is_test = np.any([np.zeros(table.rows, bool), *(marked.rows for marked in marked_as_tests(table))], axis=0)
+    is_test = np.zeros(table.rows, bool)
+    for marked in marked_as_tests(table):
+        is_test |= marked.rows
     rows = table.case_rows
     return rows if is_test[rows].all() else rows[~is_test[rows]]
 
 
 def draft_study(table: RawTable, data: DataSpec, outcome: str | None, predictors: Sequence[str]) -> str:
     columns = guess_columns(table, _participants(table))
-    scales, people = guess_scales(columns), guess_id(columns)
-    known = Analysis.model_construct(data=data, scales={scale.name: ScaleSpec.model_construct() for scale in scales})
-    known.variables.update({c.name: VariableSpec(column=c.name) for c in columns if c.name != c.column.name})
-    catalogue = Catalogue(known, table)
-    listed = [piece.strip() for text in predictors for piece in ([text] if catalogue.lookup(text) else text.split(","))]
-    listed = list(filter(None, listed))
-    used, problems = dict[str, list[str]](), Problems()
+    scales = guess_scales(columns)
+    people = guess_id(columns)
+    catalogue = _catalogue(table, data, columns, scales)
+    listed = _one_by_one(catalogue, predictors)
     for column in columns:  # so that names come back as the file spells them
         catalogue.lookup(column.name)
-    for text in [outcome, *listed] if outcome else ():
-        with problems.gather():
-            used[text] = [part.variable for term in terms_of(catalogue, text) for part in term.parts]
-    problems.raise_any()
+    used = _variables_by_term(catalogue, [outcome, *listed] if outcome else [])
     needed = {name for names in used.values() for name in names}
+    in_outcome = used[outcome] if outcome else []
     in_scales = {item.name for scale in scales for item in scale.items}
     in_used_scales = {item.name for scale in scales if scale.name in needed for item in scale.items}
-    settings = data.model_dump(exclude_unset=True, exclude={"path"}) | {"id": people and people.name}
+    settings = data.model_dump(exclude_unset=True, exclude={"path"})
+    settings["id"] = people.name if people else None
     lines = [
         f"# yaml-language-server: $schema={SCHEMA_FILE.name}",
         "# A draft. Lines that start with # are switched off; delete the # to use one.",
@@ -84,25 +91,58 @@ def draft_study(table: RawTable, data: DataSpec, outcome: str | None, predictors
         "\nexclude:\n  # Did not consent: consent != Yes\n\nvariables:",
     ]
     for column in columns:
-        role = "item" if column.name in in_scales - needed else "predictor"
-        role = "outcome" if column.name in used.get(outcome or "", ()) else role
-        lines += _variable(column, role, column.name in needed | in_used_scales, columns)
-    lines += ["\nscales:", *(line for scale in scales for line in _scale(scale, scale.name in needed))]
-    lines += [f"\n# The file has {table.reading.rows:,} rows and these columns:"]
-    return "\n".join([*lines, *(f"#   {_summary(column)}" for column in columns)]) + "\n"
+        if column.name in in_outcome:
+            role = "outcome"
+        elif column.name in in_scales and column.name not in needed:
+            role = "item"
+        else:
+            role = "predictor"
+        lines += _variable(column, role, columns, is_used=column.name in needed or column.name in in_used_scales)
+    lines.append("\nscales:")
+    lines += [_scale(scale, is_used=scale.name in needed) for scale in scales]
+    lines.append(f"\n# The file has {table.reading.rows:,} rows and these columns:")
+    lines += [f"#   {_summary(column)}" for column in columns]
+    return "\n".join(lines) + "\n"
+
+
+def _catalogue(table: RawTable, data: DataSpec, columns: list[ColumnGuess], scales: list[ScaleGuess]) -> Catalogue:
+    """Of the names that the draft will have."""
+    variables = {guess.name: VariableSpec(column=guess.name) for guess in columns if guess.name != guess.column.name}
+    declared = {scale.name: ScaleSpec.model_construct() for scale in scales}
+    return Catalogue(Analysis.model_construct(data=data, variables=variables, scales=declared), table)
+
+
+def _one_by_one(catalogue: Catalogue, predictors: Sequence[str]) -> list[str]:
+    """Commas part them, except within the name of a column."""
+    pieces = []
+    for text in predictors:
+        pieces += [text] if catalogue.lookup(text) else text.split(",")
+    return [piece.strip() for piece in pieces if piece.strip()]
+
+
+def _variables_by_term(catalogue: Catalogue, texts: list[str]) -> dict[str, list[str]]:
+    variables = {}
+    problems = Problems()
+    for text in texts:
+        with problems.gather():
+            variables[text] = [part.variable for term in terms_of(catalogue, text) for part in term.parts]
+    problems.raise_any()
+    return variables
 
 
 def _design(table: RawTable, people: IdGuess | None, *, is_active: bool) -> Iterator[str]:
-    if weight := table.reading.weight:
-        yield f"    # weights: {_yaml({'column': weight, 'kind': 'sampling'})}  # The file's own; or kind: frequency"
+    if table.reading.weight:
+        weights = _yaml({"column": table.reading.weight, "kind": "sampling"})
+        yield f"    # weights: {weights}  # The file's own; or kind: frequency"
     if people and people.repeats:
-        # Clustering would delete the rows that have no ID.
-        off, mark = ("", _CONFIRM) if is_active and not people.has_gaps else ("# ", "Guess")
-        yield f"    {off}cluster: {_yaml(people.name)}  # {mark}: {people.people:,} people, some with several rows"
-        yield f"    {off}guessed: [cluster]"
+        is_clustered = is_active and not people.has_gaps  # clustering would delete the rows that have no ID
+        doubt = f"{people.people:,} people, some with several rows"
+        yield _line("    ", f"cluster: {_yaml(people.name)}", [doubt], is_active=is_clustered)
+        yield _line("    ", "guessed: [cluster]", [], is_active=is_clustered)
 
 
-def _variable(guess: ColumnGuess, role: str, is_used: bool, columns: list[ColumnGuess]) -> list[str]:
+def _variable(guess: ColumnGuess, role: str, columns: list[ColumnGuess], *, is_used: bool) -> list[str]:
+    """Its line, if there is anything to say."""
     keys: dict[str, Any] = {}
     doubts = []
     if guess.missing_codes:
@@ -111,47 +151,55 @@ def _variable(guess: ColumnGuess, role: str, is_used: bool, columns: list[Column
     if guess.anchors:
         keys["replace"] = guess.anchors
         doubts.append("these seem to be points of a rating")
-    if (
-        1 < len(guess.answers) <= _MOST_ANSWERS
-        and role != "item"
-        and ((guess.cells and guess.cells.labels) or not len(guess.values))
-    ):
+    is_worded = guess.has_labels or not len(guess.values)
+    if 1 < len(guess.answers) <= _MOST_ANSWERS and role != "item" and is_worded:
         scores = ordered_scores(guess.answers, also_offered(guess.answers, columns))
         if scores and (role == "outcome" or len(scores) > 2):
             keys["recode"] = scores
             doubts.append("the order and spacing of the answers")
         elif role == "outcome":
             keys["recode"] = {answer: i for i, answer in enumerate(guess.answers, 1)}
-            doubts, is_used = [*doubts, "these are in no order; number them from low to high"], False
-    has_labels = bool(guess.cells and guess.cells.labels)
-    is_typed = role == "predictor" or (role == "outcome" and has_labels and guess.type == "numeric")
-    if guess.type and is_typed and "recode" not in keys and (is_used or has_labels or guess.type == "categorical"):
+            doubts.append("these are in no order; number them from low to high")
+            is_used = False
+    takes_type = role == "predictor" or (role == "outcome" and guess.has_labels and guess.type == "numeric")
+    is_worth_stating = is_used or guess.has_labels or guess.type == "categorical"
+    if guess.type and takes_type and is_worth_stating and "recode" not in keys:
         keys["type"] = guess.type
         doubts.append("its values can be a quantity (numeric) or categories (categorical)")
-    return _entry(guess.name, keys | {"guessed": list(keys)}, doubts, is_used) if keys else []
+    return [_entry(guess.name, keys, doubts, is_active=is_used)] if keys else []
 
 
-def _scale(scale: ScaleGuess, is_used: bool) -> list[str]:
-    keys = {"items": [item.name for item in scale.items], "range": scale.range}
-    optional: dict[str, Any] = {"reverse": scale.reverse, "recode": scale.recode}
-    keys |= {key: value for key, value in optional.items() if value}
+def _scale(scale: ScaleGuess, *, is_used: bool) -> str:
+    keys: dict[str, Any] = {"items": [item.name for item in scale.items], "range": scale.range}
     doubts = ["the items, and which end is high", "range must be what was possible, not only what was chosen"]
-    doubts += ["the reversed items run against the rest"] if scale.reverse else []
-    return _entry(scale.name, keys | {"guessed": list(keys)}, doubts, is_used)
+    if scale.reverse:
+        keys["reverse"] = scale.reverse
+        doubts.append("the reversed items run against the rest")
+    if scale.recode:
+        keys["recode"] = scale.recode
+    return _entry(scale.name, keys, doubts, is_active=is_used)
 
 
 def _summary(guess: ColumnGuess) -> str:
-    label = guess.column.metadata.label or (guess.column.name if guess.name != guess.column.name else "")
-    name = guess.name + (f" {quote(label)}" if label else "")
+    label = guess.column.metadata.label
+    if not label and guess.name != guess.column.name:
+        label = guess.column.name
+    name = f"{guess.name} {quote(label)}" if label else guess.name
     if guess.cells is None:
         return f"{name}: {guess.trouble}"
-    values, labels = guess.values, guess.cells.labels
-    if guess.is_numeric and len(values):
-        named = [f"{code} = {labels[code]}" for code in map(number_text, values[:50]) if code in labels]
-        kind = f"numbers from {values[0]:.10g} to {values[-1]:.10g}" + (f" ({listing(named, 8)})" if named else "")
-    elif len(guess.answers) > _MOST_ANSWERS:  # free text may be personal, so none of it is copied
-        kind = f"text, {len(guess.answers):,} different values"
-    else:
-        kind = f"text: {listing([quote(answer[:40]) for answer in guess.answers], 8)}" if guess.answers else "empty"
+    summary = f"{name}: {_contents(guess, guess.cells.labels)}"
     blank = int(guess.cells.counts[guess.cells.blank].sum())
-    return f"{name}: {kind}" + (f"; {blank:,} missing" if blank else "")
+    return f"{summary}; {blank:,} missing" if blank else summary
+
+
+def _contents(guess: ColumnGuess, labels: dict[str, str]) -> str:
+    values = guess.values
+    if guess.is_numeric and len(values):
+        span = f"numbers from {values[0]:.10g} to {values[-1]:.10g}"
+        named = [f"{code} = {labels[code]}" for code in map(number_text, values[:50]) if code in labels]
+        return f"{span} ({listing(named, 8)})" if named else span
+    if len(guess.answers) > _MOST_ANSWERS:  # free text may be personal, so none of it is copied
+        return f"text, {len(guess.answers):,} different values"
+    if guess.answers:
+        return f"text: {listing([quote(answer[:40]) for answer in guess.answers], 8)}"
+    return "empty"

@@ -10,15 +10,16 @@ from regpipe.data.cleaning.disclosure import public_values
 from regpipe.data.cleaning.values import ColumnValues
 from regpipe.data.entries.cells import Cells
 from regpipe.data.sample.variables import Categorical
-from regpipe.errors import refusal
+from regpipe.errors import StudyError, refusal
 from regpipe.names import as_number, fold, listing, matches, near_match, number_text, quote
 
-_NO_VALUE = re.compile(r"NULL|\\N|<NA>|#(DIV/0|VALUE|REF|NUM)!|#NAME\?")
+_LEFT_BY_SOFTWARE = re.compile(r"NULL|\\N|<NA>|#(DIV/0|VALUE|REF|NUM)!|#NAME\?")
 
 
 def is_categorical(column: ColumnValues) -> bool:
     """For a predictor. A mix of numbers and words counts as numeric, which then refuses the words."""
-    spec, cells = column.spec, column.cells
+    spec = column.spec
+    cells = column.cells
     if spec.type or spec.implies_categories:
         return spec.type != "numeric"
     if cells.words:
@@ -28,7 +29,7 @@ def is_categorical(column: ColumnValues) -> bool:
         return has_no_numbers
     if not cells.labels:
         return False
-    values = np.unique(cells.numbers[~np.isnan(cells.numbers)])
+    values = cells.distinct_numbers()
     labels = [cells.labels[code] for code in map(number_text, values) if code in cells.labels]
     if len(values) > 2 and len(labels) >= len(values) / 2:
         raise refusal(
@@ -43,13 +44,13 @@ def _check_not_quantities(column: ColumnValues) -> None:
     """A column of 5 kg, 7 kg and so on, or of dates, would otherwise quietly become dozens of categories."""
     words = list(column.cells.words.values())[: limits.LEVELS]
     endings = {word.lstrip("0123456789.,-/: ") for word in words}
-    if len(words) > 2 and len(endings) == 1 and all(word[0].isdigit() for word in words):
-        is_span = not endings.pop() and all(word.count("-") == 1 for word in words)
-        if not is_span:
-            raise refusal(
-                f"{quote(column.name)} has values such as {quote(words[0])}, which are not plain numbers. Remove the "
-                "units or give numbers with recode. If the values are categories, set type: categorical."
-            )
+    are_amounts = len(words) > 2 and len(endings) == 1 and all(word[0].isdigit() for word in words)
+    are_spans = endings == {""} and all(word.count("-") == 1 for word in words)
+    if are_amounts and not are_spans:
+        raise refusal(
+            f"{quote(column.name)} has values such as {quote(words[0])}, which are not plain numbers. Remove the "
+            "units or give numbers with recode. If the values are categories, set type: categorical."
+        )
 
 
 def as_categorical(column: ColumnValues, *, strict: bool = True) -> Categorical:
@@ -62,10 +63,15 @@ def as_categorical(column: ColumnValues, *, strict: bool = True) -> Categorical:
     level_of = np.full(len(column.cells.numbers), -1, np.int16)
     for position, entries in enumerate(members.values()):
         level_of[entries] = position
-    return Categorical(level_of[column.cells.codes], tuple(members), _reference(column, members), column.spec.coding)
+    return Categorical(
+        codes=level_of[column.cells.codes],
+        levels=tuple(members),
+        stated_reference=_reference(column, members),
+        coding=column.spec.coding,
+    )
 
 
-def _too_many(column: ColumnValues) -> Exception:
+def _too_many(column: ColumnValues) -> StudyError:
     return refusal(
         f"{quote(column.name)} has more than the limit of {limits.LEVELS} categories. An ID or free text cannot be a "
         "predictor. Merge categories with recode, or for groups such as schools use cluster."
@@ -73,16 +79,20 @@ def _too_many(column: ColumnValues) -> Exception:
 
 
 def _declared_levels(column: ColumnValues, strict: bool) -> dict[str, np.ndarray]:
-    cells, levels = column.cells, column.spec.levels or {}
+    cells = column.cells
+    levels = column.spec.levels or {}
     # A file may hold the labels in place of the codes.
     by_value = cells.match([*levels, *(label for label in levels.values() if as_number(label) is None)])
     members: dict[str, np.ndarray] = {}
     for code, label in levels.items():
         name = cells.labels.get(code, label) if code == label else label
-        found = by_value[code] | (by_value[label] if label not in levels and label in by_value else False)
+        found = by_value[code]
+        if label in by_value and label not in levels:
+            found = found | by_value[label]
         members[name] = members.get(name, found) | found
         if code == label:
-            _note_merged(column, name, [cells.words[e] for e in np.flatnonzero(found).tolist() if e in cells.words])
+            spellings = [cells.words[entry] for entry in np.flatnonzero(found).tolist() if entry in cells.words]
+            _note_merged(column, name, spellings)
     unlisted = ~cells.blank & ~np.any(list(members.values()), axis=0)
     if strict and unlisted.any():
         hint = near_match(cells.text(int(unlisted.argmax())), levels)
@@ -96,7 +106,7 @@ def _declared_levels(column: ColumnValues, strict: bool) -> dict[str, np.ndarray
 
 def _observed_levels(column: ColumnValues) -> dict[str, np.ndarray]:
     cells = column.cells
-    values = np.unique(cells.numbers[~np.isnan(cells.numbers)])
+    values = cells.distinct_numbers()
     if len(values) > limits.LEVELS or len(cells.words) > 10 * limits.LEVELS:
         raise _too_many(column)
     refuse_gap_marks(column)
@@ -106,13 +116,15 @@ def _observed_levels(column: ColumnValues) -> dict[str, np.ndarray]:
     for entries in groups:
         entry = _commonest(cells, entries)
         name = cells.label(entry) or cells.text(entry)
-        members[f"{name} ({cells.text(entry)})" if name in members else name] = entries
+        if name in members:
+            name = f"{name} ({cells.text(entry)})"
+        members[name] = entries
     return members
 
 
 def refuse_gap_marks(column: ColumnValues) -> None:
-    left_by_software = (entry for entry, word in column.cells.words.items() if _NO_VALUE.fullmatch(word))
-    if (marks := column.cells.gap_marks() | column.cells.mask(left_by_software)).any():
+    marks = column.cells.gap_marks() | column.cells.words_where(_LEFT_BY_SOFTWARE.fullmatch)
+    if marks.any():
         raise refusal(
             f"{quote(column.name)} holds text, so {column.examples(marks)} could be an answer or a gap. "
             "List it under levels if it is an answer, or under missing_codes if it is not."
@@ -129,7 +141,8 @@ def _commonest(cells: Cells, entries: np.ndarray) -> int:
 
 
 def _word_groups(column: ColumnValues) -> list[np.ndarray]:
-    cells, by_fold = column.cells, defaultdict(list)
+    cells = column.cells
+    by_fold = defaultdict(list)
     for entry, word in cells.words.items():
         by_fold[fold(word)].append(entry)
     groups = {}
@@ -146,22 +159,18 @@ def _word_groups(column: ColumnValues) -> list[np.ndarray]:
 
 
 def _note_merged(column: ColumnValues, name: str, spellings: list[str]) -> None:
-    if others := sorted(set(spellings) - {name}):
+    others = sorted(set(spellings) - {name})
+    if others or len(spellings) > 1:  # with no others, they differed in spaces alone
         column.changes.merged[name] = others
-    elif len(spellings) > 1:  # they differed in spaces alone
-        column.changes.merged[name] = []
 
 
 def _reference(column: ColumnValues, members: dict[str, np.ndarray]) -> str | None:
     stated = column.spec.reference
     if stated is None:
         return None
-    by_code = [name for name, entries in members.items() if (entries & column.cells.find(stated)).any()]
-    found = (
-        matches(stated, members)
-        or by_code
-        or [label for code, label in (column.spec.levels or {}).items() if code == stated]
-    )
+    by_value = [name for name, entries in members.items() if (entries & column.cells.find(stated)).any()]
+    by_declared_code = [label for code, label in (column.spec.levels or {}).items() if code == stated]
+    found = matches(stated, members) or by_value or by_declared_code
     if not found:
         levels = listing([quote(level) for level in members], 10)
         raise column.refuse(f"{quote(column.name)} has no level {quote(stated)}. It has {levels}.", "reference")

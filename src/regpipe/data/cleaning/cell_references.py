@@ -4,9 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
-from regpipe.data.table import RawTable, cell_text
+from regpipe.data.table import RawColumn, RawTable, cell_text
 from regpipe.names import tidy
 from regpipe.study.schema import Analysis, DataSpec, ScaleSpec, VariableSpec
 
@@ -26,22 +24,32 @@ def with_cells_filled_in(study: Analysis, table: RawTable) -> Analysis:
         found = _REFERENCE.fullmatch(value or "")
         if not found or found[3] != table.reading.file:
             return value
-        row, position = int(found[1]) - 1, int(found[2]) - 1
+        row = int(found[1]) - 1
+        position = int(found[2]) - 1
         if row >= table.rows or position >= len(table.columns):
             return value
-        column = table.columns[position].take(np.array([row]))
-        text = None if column.texts is None else column.texts[0].as_py()
-        return tidy(text or ("" if column.numbers is None else cell_text(float(column.numbers[0])))) or value
+        return tidy(_text_at(table.columns[position], row)) or value
 
     variables = {name: _changed(spec, filled) for name, spec in study.variables.items()}
     scales = {name: _changed(spec, filled) for name, spec in study.scales.items()}
     return study.model_copy(update={"data": _changed(study.data, filled), "variables": variables, "scales": scales})
 
 
+def _text_at(column: RawColumn, row: int) -> str:
+    text = None if column.texts is None else column.texts[row].as_py()
+    if text:
+        return text
+    return "" if column.numbers is None else cell_text(float(column.numbers[row]))
+
+
 def _changed(spec: DataSpec | VariableSpec | ScaleSpec, change: Callable[[Any], Any]) -> Any:
     updates: dict[str, Any] = {}
-    for key in (key for key in VALUE_KEYS if getattr(spec, key, None)):
-        values = getattr(spec, key)
-        is_list = isinstance(values, list)
-        updates[key] = list(map(change, values)) if is_list else {change(k): change(v) for k, v in values.items()}
+    for key in VALUE_KEYS:
+        values = getattr(spec, key, None)
+        if not values:
+            continue
+        if isinstance(values, list):
+            updates[key] = [change(value) for value in values]
+        else:
+            updates[key] = {change(old): change(new) for old, new in values.items()}
     return spec.model_copy(update=updates) if updates else spec

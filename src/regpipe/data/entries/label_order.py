@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from regpipe.data.entries.cells import Cells
-from regpipe.data.entries.ladders import closest_ladder, stated_number
+from regpipe.data.entries.ladders import closest_ladder, stated_numbers
 from regpipe.names import fold, number_text
 
 _MOST_CODES = 20
@@ -22,9 +22,9 @@ def given_labels(cells: Cells) -> dict[float, str]:
 def are_out_of_order(labels: dict[float, str]) -> bool:
     if not 2 < len(labels) <= _MOST_CODES:
         return False
-    stated = {code: number for code, label in labels.items() if (number := stated_number(label)) is not None}
-    if len(stated) == len(labels):
-        return not _is_monotonic(list(stated.values()))
+    stated = stated_numbers(labels.values())
+    if all(label in stated for label in labels.values()):
+        return not _is_monotonic([stated[label] for label in labels.values()])
     ladder = closest_ladder(labels.values())
     words = {code: fold(label) for code, label in labels.items()}
     rungs = {code: ladder.rungs[word] for code, word in words.items() if word in ladder.rungs.keys() - ladder.loose}

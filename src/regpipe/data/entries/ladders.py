@@ -35,18 +35,26 @@ class Ladder:
         """The rungs that were on offer, as far as those that were chosen show it."""
         if self.two_sided and min(used) <= 0 <= max(used):
             return sorted(used | {-rung for rung in used})
-        return list(min((form for form in self.forms if used <= set(form)), key=len, default=sorted(used)))
+        forms = [form for form in self.forms if used <= set(form)]
+        if not forms:
+            return sorted(used)
+        shortest = min(forms, key=len)
+        return list(shortest)
 
 
 def _two_sided(low: str, high: str, parts: dict[str, Any]) -> Ladder:
-    rungs = {middle.format(a=a, b=b): 0 for middle in parts["middles"] for a, b in ((low, high), (high, low))}
+    rungs = {}
+    for middle in parts["middles"]:
+        rungs[middle.format(a=low, b=high)] = 0
+        rungs[middle.format(a=high, b=low)] = 0
     loose = set[str]()
     for strength, degrees in enumerate(parts["degrees"], 1):
         for degree in degrees:
             for pole, sign in ((low, -1), (high, 1)):
                 wordings = {f"{degree} {pole}".strip(), f"{pole} {degree}".strip()}
                 rungs |= dict.fromkeys(wordings, sign * strength)
-                loose |= wordings if degree in parts["loose"] else set()
+                if degree in parts["loose"]:
+                    loose |= wordings
     return Ladder(rungs, frozenset(loose), two_sided=True)
 
 
@@ -76,11 +84,18 @@ def stated_number(answer: str) -> int | None:
     """The point of a rating that an answer spells out. The 30 of "30 minutes" is an amount, not a point."""
     answer = answer.replace("−", "-")
     for pattern in _NUMBERED:
-        if found := re.fullmatch(pattern, answer):
+        found = re.fullmatch(pattern, answer)
+        if found:
             return int(found[1])
     number, _, words = answer.partition(" ")
     is_anchor = is_stock_answer(words) or (words[:1].isupper() and not _is_unit(words))
     return int(number) if re.fullmatch(r"-?\d{1,2}", number) and is_anchor else None
+
+
+def stated_numbers(answers: Iterable[str]) -> dict[str, int]:
+    """Of those answers that have one."""
+    numbers = {answer: stated_number(answer) for answer in answers}
+    return {answer: number for answer, number in numbers.items() if number is not None}
 
 
 def _is_unit(words: str) -> bool:
@@ -91,12 +106,17 @@ def ordered_scores(answers: Collection[str], also_offered: Iterable[str] = ()) -
     """A score of its own for each answer, from low to high. None if their order is not known."""
     refusals = dict.fromkeys(filter(is_non_answer, answers))
     real = [answer for answer in answers if answer not in refusals]
-    scores = (_by_stated_numbers(real) or _by_ladder(real, also_offered)) if len(real) > 1 else None
-    return {**dict(sorted(scores.items(), key=lambda item: item[1])), **refusals} if scores else None
+    if len(real) < 2:
+        return None
+    scores = _by_stated_numbers(real) or _by_ladder(real, also_offered)
+    if not scores:
+        return None
+    ascending = dict(sorted(scores.items(), key=lambda item: item[1]))
+    return {**ascending, **refusals}
 
 
 def _by_stated_numbers(answers: list[str]) -> dict[str, int] | None:
-    numbers = {answer: number for answer in answers if (number := stated_number(answer)) is not None}
+    numbers = stated_numbers(answers)
     points = set(numbers.values())
     is_rating = len(points) == len(answers) and max(points) - min(points) <= WIDEST_RATING
     return numbers if is_rating else None

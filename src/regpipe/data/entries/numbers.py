@@ -33,17 +33,17 @@ def parse_numbers(cells: pa.Array, name: str, reading: Reading, decimal: str | N
     """A cell that does not follow the column's convention stays text, and is refused later if it is used."""
     decimal = decimal or reading.decimal
     plain = _plain_numbers(cells)
-    if plain is not None and (decimal == "." or not _matches(cells, r"\.").any()):
+    if plain is not None and (decimal == "." or not arrays.matching(cells, r"\.").any()):
         return Parsed(plain, ".")
     if plain is not None and decimal is None and _usual_mark(reading, ".") == ".":
         return Parsed(plain, ".")
     bare = _bare(cells)
-    fits = {mark: _matches(bare, _pattern(mark)) for mark in ".,"}
+    fits = {mark: arrays.matching(bare, _pattern(mark)) for mark in ".,"}
     fits_both = fits["."] & fits[","]
-    doubtful = fits_both & _matches(bare, "[.,]")
+    doubtful = fits_both & arrays.matching(bare, "[.,]")
     if decimal is None:
         decimal = _settle(bare, fits, doubtful, name, reading)
-    grouped = fits[decimal] & _matches(bare, r"\d[ ',]\d" if decimal == "." else r"\d[ '.]\d")
+    grouped = fits[decimal] & arrays.matching(bare, r"\d[ ',]\d" if decimal == "." else r"\d[ '.]\d")
     accepted = fits[decimal].copy()
     # Among 2.5 and 7.25, a lone 6,186 may be a slip for 6.186, unless some cell such as 1,234.5 shows grouping.
     if (accepted & ~fits_both).any() and not (grouped & ~fits_both).any():
@@ -56,7 +56,7 @@ def parse_numbers(cells: pa.Array, name: str, reading: Reading, decimal: str | N
     numbers[accepted] = arrays.to_numbers(pc.cast(digits, pa.float64()))
     numbers[np.isinf(numbers)] = np.nan
     found = {
-        "decimal_comma": decimal == "," and (accepted & _matches(bare, ",")).any(),
+        "decimal_comma": decimal == "," and (accepted & arrays.matching(bare, ",")).any(),
         "thousands": (accepted & grouped).any(),
         "percent": unit == "%",
         "currency": unit not in ("", "%"),
@@ -69,18 +69,15 @@ def decimals_seen(samples: list[pa.Array]) -> tuple[str, ...]:
     if not samples:
         return ()
     cells = pa.concat_arrays(samples)
-    marked = np.flatnonzero(_matches(cells, "[.,]"))
+    marked = np.flatnonzero(arrays.matching(cells, "[.,]"))
     bare = _bare(arrays.take(cells, marked))
-    point, comma = (_matches(bare, _pattern(mark)) for mark in ".,")
+    point = arrays.matching(bare, _pattern("."))
+    comma = arrays.matching(bare, _pattern(","))
     column = np.repeat(np.arange(len(samples)), [len(sample) for sample in samples])[marked]
     # A tick-all question that holds 1,2 and 1,2,4 says nothing about decimals.
-    has_other_text = np.isin(column, column[~point & ~comma & _matches(bare, r"\d")])
+    has_other_text = np.isin(column, column[~point & ~comma & arrays.matching(bare, r"\d")])
     only = {".": point & ~comma, ",": comma & ~point}
     return tuple(mark for mark, mask in only.items() if (mask & ~has_other_text).any())
-
-
-def _matches(cells: pa.Array, pattern: str) -> np.ndarray:
-    return arrays.to_mask(pc.match_substring_regex(cells, pattern))
 
 
 def _plain_numbers(cells: pa.Array) -> np.ndarray | None:
@@ -96,35 +93,40 @@ def _bare(cells: pa.Array) -> pa.Array:
     if not arrays.to_mask(pc.string_is_ascii(cells)).all():
         for odd, usual in {"[−–]": "-", r"\p{Zs}": " ", "’": "'", "．": ".", "，": ","}.items():
             cells = pc.replace_substring_regex(cells, odd, usual)
-        if _matches(cells, "[０-９]").any():
+        if arrays.matching(cells, "[０-９]").any():
             for digit in range(10):
                 cells = pc.replace_substring(cells, chr(ord("０") + digit), str(digit))
     cells = pc.utf8_trim_whitespace(cells)
-    if _matches(cells, "^['=]").any():
+    if arrays.matching(cells, "^['=]").any():
         cells = pc.replace_substring_regex(cells, _KEPT_AS_TEXT, r"\1\2")
-    return pc.replace_substring_regex(cells, _WITH_UNIT, r"\1\2") if _matches(cells, _UNITS).any() else cells
+    if arrays.matching(cells, _UNITS).any():
+        cells = pc.replace_substring_regex(cells, _WITH_UNIT, r"\1\2")
+    return cells
 
 
 def _usual_mark(reading: Reading, written: str) -> str | None:
     """The decimal mark that the file as a whole implies for a column of cells such as 1.234 or 1,234."""
     seen = reading.decimals_seen
     if reading.delimiter == ";":
-        if seen == (".",):
-            return "." if written == "." else None
-        return "," if seen == (",",) or (not seen and written == ",") else None
-    if seen:
-        return seen[0] if len(seen) == 1 else "." if written == "." and reading.delimiter == "," else None
+        if seen == (",",) or (not seen and written == ","):
+            return ","
+        return "." if seen == (".",) and written == "." else None
+    if len(seen) == 1:
+        return seen[0]
+    if seen:  # both marks, so it takes both signs of a point
+        return "." if written == "." and reading.delimiter == "," else None
     return "." if written == "." or reading.delimiter == "," else None
 
 
 def _settle(bare: pa.Array, fits: dict[str, np.ndarray], doubtful: np.ndarray, name: str, reading: Reading) -> str:
-    point, comma = (fits["."] & ~fits[","]).sum(), (fits[","] & ~fits["."]).sum()
+    point = (fits["."] & ~fits[","]).sum()
+    comma = (fits[","] & ~fits["."]).sum()
     if point or comma or not doubtful.any():
         return "." if point >= comma else ","
     example = bare[int(doubtful.argmax())].as_py()
     written = "." if "." in example else ","
     mark = _usual_mark(reading, written)
-    if mark is None or (doubtful & ~_matches(bare, f"[{written}]")).any():
+    if mark is None or (doubtful & ~arrays.matching(bare, f"[{written}]")).any():
         raise refusal(
             f"In column {quote(name)}, {quote(example)} could be a decimal or a number in the thousands. "
             'Say which mark is the decimal mark under data, as decimal: "," or decimal: "."'
@@ -134,13 +136,13 @@ def _settle(bare: pa.Array, fits: dict[str, np.ndarray], doubtful: np.ndarray, n
 
 def _unit(cells: pa.Array, is_number: np.ndarray) -> tuple[str, np.ndarray]:
     """The column's commonest unit, and the numbers that conflict with it."""
-    marked = is_number & _matches(cells, _UNITS)
+    marked = is_number & arrays.matching(cells, _UNITS)
     if not marked.any():
         return "", marked
     found = pc.extract_regex(arrays.take(cells, np.flatnonzero(marked)), f"(?P<unit>{_UNITS})").field("unit")
     codes, units = arrays.encode(found)
     unit = units[int(np.bincount(codes).argmax())].as_py()
-    conflict = marked & ~_matches(cells, f"[{unit}]")
+    conflict = marked & ~arrays.matching(cells, f"[{unit}]")
     if unit == "%":  # 0.5 beside 50% could be either; a bare amount beside $5 is the same thing
-        conflict |= is_number & ~marked & ~_matches(cells, r"^\s*0\s*$")
+        conflict |= is_number & ~marked & ~arrays.matching(cells, r"^\s*0\s*$")
     return unit, conflict

@@ -7,8 +7,9 @@ import numpy as np
 from regpipe.data.entries.cells import Cells
 from regpipe.names import as_number, fold, number_text
 
-_POSITIVE = [*(digit * (10**size - 1) // 9 for digit in (7, 8, 9) for size in range(2, 9)), 99.9, 999.9, 99.99]
-_POSITIVE += [10**size - less for size in range(2, 9) for less in (2, 3)]
+_REPEATED_DIGITS = [int(digit * size) for digit in "789" for size in range(2, 9)]  # 77, 888, 9999
+_JUST_BELOW_NINES = [10**size - less for size in range(2, 9) for less in (2, 3)]  # 98, 997
+_POSITIVE = [*_REPEATED_DIGITS, *_JUST_BELOW_NINES, 99.9, 999.9, 99.99]
 _CODES = np.array([*_POSITIVE, *(-code for code in _POSITIVE), -9, -8, -7])
 _ALSO_SCORES = np.arange(-6, 0)
 _RATING_CODES = (7, 8, 9)
@@ -32,9 +33,11 @@ def suspected_codes(cells: Cells, *, is_quantity: bool) -> list[float]:
         counts = np.bincount(entry, cells.counts[present]).astype(int)
         far = _small_negatives(values)
         far += _far_outside(*_without(far, values, counts))
-        near = [*_past_the_ratings(*_without(far, values, counts)), *_piled_up(values, counts)] if is_quantity else []
-        found += far if is_quantity else _unlabelled(far, cells)
-        found += _unlabelled(near, cells)
+        if is_quantity:
+            near = _past_the_ratings(*_without(far, values, counts)) + _piled_up(values, counts)
+            found += far + _unlabelled(near, cells)
+        else:
+            found += _unlabelled(far, cells)
     return sorted(set(map(float, found)))
 
 
@@ -50,7 +53,8 @@ def _unlabelled(codes: list[float], cells: Cells) -> list[float]:
 def _labelled(cells: Cells) -> list[float]:
     """Codes that the file calls Refused or the like. One between real answers is the middle of the scale."""
     codes = [as_number(code) for code, label in cells.labels.items() if is_non_answer(label)]
-    if not (given := [code for code in codes if code is not None and (cells.numbers == code).any()]):
+    given = [code for code in codes if code is not None and (cells.numbers == code).any()]
+    if not given:
         return []
     rest = cells.numbers[~np.isin(cells.numbers, given)]
     return [code for code in given if not ((rest < code).any() and (rest > code).any())]
@@ -72,7 +76,8 @@ def _small_negatives(values: np.ndarray) -> list[float]:
 def _far_outside(values: np.ndarray, counts: np.ndarray) -> list[float]:
     customary = np.isin(values, _CODES)
     ordinary = ~customary & (values != -1)  # a -1 may be a code too, and must not hide a -9
-    if not len(rest := values[ordinary]):
+    rest = values[ordinary]
+    if not len(rest):
         return []
     low, high = rest[0], rest[-1]
     if len(rest) == 1:  # a tick box holds 1, or a code for being left alone
@@ -81,7 +86,8 @@ def _far_outside(values: np.ndarray, counts: np.ndarray) -> list[float]:
     margin = max((high - low) / 2, 2 * spread, 2 * np.diff(rest).max())
     gap = np.maximum(low - values, values - high)
     isolated = (gap > margin) & ((counts < counts.sum() / 4) | (gap > 5 * (high - low)))
-    return values[customary & (isolated | ((values < 0) & (low >= 0)))].tolist()
+    has_other_sign = (values < 0) & (low >= 0)
+    return values[customary & (isolated | has_other_sign)].tolist()
 
 
 def _past_the_ratings(values: np.ndarray, counts: np.ndarray) -> list[float]:
@@ -99,7 +105,8 @@ def _past_the_ratings(values: np.ndarray, counts: np.ndarray) -> list[float]:
 
 def _piled_up(values: np.ndarray, counts: np.ndarray) -> list[float]:
     """Several people at 99 when nobody is in the years just below, as among ages that reach the eighties."""
-    codes, rest = values[values >= 97], values[values < 97]
+    codes = values[values >= 97]
+    rest = values[values < 97]
     if len(rest) < 10 or not np.isin(codes, (97, 98, 99)).all() or counts[len(rest) :].sum() < 3:
         return []
     return codes.tolist() if codes[0] - rest[-1] > max(8, 2 * np.diff(rest[-10:]).max()) else []

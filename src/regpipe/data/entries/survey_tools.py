@@ -13,7 +13,8 @@ from regpipe.names import fold
 PLACEHOLDERS = ("DATA_EXPIRED", "DATA EXPIRED", "CONSENT_REVOKED", "CONSENT REVOKED")
 
 # Qualtrics adds 1 to a response's status for a preview, 2 for a test and 8 for spam.
-_REAL_CODES, _TEST_CODES = (0, 4, 16, 32, 48, 132, 256), (1, 2, 8, 9, 12, 17, 40)
+_REAL_CODES = (0, 4, 16, 32, 48, 132, 256)
+_TEST_CODES = (1, 2, 8, 9, 12, 17, 40)
 _TEST_STATUSES = ("survey preview", "survey test", "survey preview spam", "preview spam", "offline survey preview")
 _SPAM_STATUSES = ("spam", "imported spam", "ex spam")
 _QUALTRICS_COLUMNS = {"startdate", "enddate", "ipaddress", "responseid", "recordeddate", "progress", "finished"}
@@ -42,8 +43,9 @@ def marked_as_tests(table: RawTable) -> Iterator[Marked]:
             marked = _sosci_tests(cells, present)
         else:
             neighbours = set().union(*names[max(0, position - 1) : position + 2])
-            is_own = is_qualtrics and bool(neighbours & _QUALTRICS_COLUMNS)
-            marked = _qualtrics_tests(cells, is_own or fold(column.metadata.label) == "response type")
+            is_among_qualtrics_columns = is_qualtrics and bool(neighbours & _QUALTRICS_COLUMNS)
+            has_qualtrics_label = fold(column.metadata.label) == "response type"
+            marked = _qualtrics_tests(cells, is_tools_column=is_among_qualtrics_columns or has_qualtrics_label)
         if marked.any():
             yield Marked(column, marked[cells.codes])
 
@@ -52,18 +54,21 @@ def _saying(cells: Cells, words: tuple[str, ...]) -> np.ndarray:
     return np.any([cells.find(word) for word in words], axis=0)
 
 
-def _qualtrics_tests(cells: Cells, is_tools_own: bool) -> np.ndarray:
+def _qualtrics_tests(cells: Cells, *, is_tools_column: bool) -> np.ndarray:
     """A question may be called Status too, so codes and the word Spam count only in Qualtrics's own column."""
     marked = _saying(cells, _TEST_STATUSES)
-    if is_tools_own or marked.any() or cells.find("IP Address").any():
+    if is_tools_column or marked.any() or cells.find("IP Address").any():
         marked |= _saying(cells, _SPAM_STATUSES)
     numbers = cells.numbers[~np.isnan(cells.numbers)]
-    if is_tools_own and not cells.labels and np.isin(numbers, [*_REAL_CODES, *_TEST_CODES]).all():
+    if is_tools_column and not cells.labels and np.isin(numbers, [*_REAL_CODES, *_TEST_CODES]).all():
         marked |= np.isin(cells.numbers, _TEST_CODES)
     return marked
 
 
 def _sosci_tests(cells: Cells, present: set[str]) -> np.ndarray:
-    marked, interviews = _saying(cells, _SOSCI_TESTS), cells.find("interview")
-    is_tools_own = (marked | interviews | cells.blank).all() and (interviews.any() or "questnnr" in present)
-    return marked & bool(is_tools_own and (present & _SOSCI_COLUMNS or cells.find("debug").any()))
+    marked = _saying(cells, _SOSCI_TESTS)
+    interviews = cells.find("interview")
+    holds_only_modes = (marked | interviews | cells.blank).all()
+    is_tools_column = holds_only_modes and (interviews.any() or "questnnr" in present)
+    is_tools_file = present & _SOSCI_COLUMNS or cells.find("debug").any()
+    return marked if is_tools_column and is_tools_file else np.zeros_like(marked)

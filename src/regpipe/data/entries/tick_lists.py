@@ -17,16 +17,19 @@ def _options(texts: Iterable[str]) -> list[list[int]]:
         return []
     answers = [list(map(int, text.split(","))) for text in texts if _LIST.fullmatch(text)]
     has_repeats = any(len(set(options)) < len(options) for options in answers)
-    return [] if has_repeats or len(answers) < 2 or all(len(options) == 1 for options in answers) else answers
+    lists_several = any(len(options) > 1 for options in answers)
+    return answers if lists_several and len(answers) > 1 and not has_repeats else []
 
 
 def are_ticks(texts: Iterable[str], *, decimal_commas_expected: bool) -> bool:
     """Where the file has decimal commas, it takes a pattern that decimals would hardly make by chance."""
-    if not (answers := _options(texts)):
+    answers = _options(texts)
+    if not answers:
         return False
     if any(len(options) > 2 for options in answers):
         return True
-    firsts, seconds = {options[0] for options in answers}, {options[1] for options in answers if len(options) > 1}
+    firsts = {options[0] for options in answers}
+    seconds = {options[1] for options in answers if len(options) > 1}
     if not decimal_commas_expected:
         return max(seconds) <= max(firsts) + max(4, len(firsts))
     is_ascending = all(options == sorted(options) for options in answers)
@@ -34,6 +37,8 @@ def are_ticks(texts: Iterable[str], *, decimal_commas_expected: bool) -> bool:
 
 
 def expects_decimal_commas(reading: Reading) -> bool:
-    if reading.decimal or reading.decimals_seen:
-        return "," in (reading.decimal or reading.decimals_seen)
+    if reading.decimal:
+        return reading.decimal == ","
+    if reading.decimals_seen:
+        return "," in reading.decimals_seen
     return reading.delimiter == ";"

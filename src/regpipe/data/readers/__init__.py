@@ -15,6 +15,7 @@ from regpipe.data.entries.numbers import decimals_seen
 from regpipe.data.entries.tick_lists import are_ticks
 from regpipe.data.readers.codebook import with_codebook
 from regpipe.data.readers.size import check_size
+from regpipe.data.records import is_guarded
 from regpipe.data.table import RawColumn, RawTable
 from regpipe.errors import refusal
 from regpipe.names import quote
@@ -56,10 +57,17 @@ def finish(table: RawTable, name: str, options: FileOptions) -> RawTable:
         raise refusal(f"{quote(name)} has column names but no data rows. Export it again with the responses.")
     texts = [column.texts for column in table.columns if column.texts is not None]
     samples = [arrays.unpacked(cells[: max(200, _SAMPLED_CELLS // len(texts))]) for cells in texts]
-    if not options.read_as:
+    if is_guarded(options):
         samples = [cells for cells in samples if not _holds_ticks(cells, table.reading.delimiter)]
-    reading = replace(table.reading, file=name, rows=table.rows - len(table.empty), columns=len(table.columns))
-    reading = replace(reading, decimal=options.decimal, decimals_seen=decimals_seen(samples), read_as=options.read_as)
+    reading = replace(
+        table.reading,
+        file=name,
+        rows=table.rows - len(table.empty),
+        columns=len(table.columns),
+        decimal=options.decimal,
+        decimals_seen=decimals_seen(samples),
+        read_as=options.read_as,
+    )
     return replace(table, reading=reading)
 
 
@@ -76,16 +84,17 @@ def _without_empty_rows(table: RawTable, options: FileOptions) -> RawTable:
         filled |= column.filled
         if filled.all():
             return table
-    rows, ends = np.flatnonzero(filled), table.columns[:2] + table.columns[-1:]
+    rows = np.flatnonzero(filled)
+    may_hold_ids = table.columns[:2] + table.columns[-1:]
     # An archive's rows must keep the numbers that they had in the original.
-    if len(rows) and (options.codebook or not any(_names_every_row(column.take(rows)) for column in ends)):
+    if len(rows) and (options.codebook or not any(_names_every_row(column.take(rows)) for column in may_hold_ids)):
         rows = np.arange(rows[-1] + 1)
-    empty = [] if options.read_as else np.flatnonzero(~filled[rows]).tolist()
+    empty = np.flatnonzero(~filled[rows]).tolist() if is_guarded(options) else []
     reading = replace(table.reading, empty_rows=table.rows - len(rows) + len(empty))
     return RawTable([column.take(rows) for column in table.columns], len(rows), reading, empty)
 
 
 def _names_every_row(column: RawColumn) -> bool:
     names = identifiers(column)
-    has_decimals = any(mark in (name or "") for name in names[:100].to_pylist() for mark in ".,")
-    return not has_decimals and len(arrays.encode(names)[1]) == len(names)
+    has_decimals = arrays.matching(names[:100], "[.,]").any()
+    return not has_decimals and arrays.count_distinct(names) == len(names)

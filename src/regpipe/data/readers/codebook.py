@@ -32,11 +32,10 @@ def with_codebook(table: RawTable, name: str, file: Path) -> RawTable:
         ) from None
 
     def described(column: RawColumn) -> RawColumn:
-        name = re.sub(_INERT, r"\1", column.name)
-        if name not in entries or column.texts is None:
+        header = re.sub(_INERT, r"\1", column.name)
+        if header not in entries or column.texts is None:
             return column
-        return RawColumn(
-            name, None, pc.replace_substring_regex(arrays.unpacked(column.texts), _INERT, r"\1"), entries[name]
-        )
+        texts = pc.replace_substring_regex(arrays.unpacked(column.texts), _INERT, r"\1")
+        return RawColumn(header, texts=texts, metadata=entries[header])
 
     return replace(table, columns=list(map(described, table.columns)))

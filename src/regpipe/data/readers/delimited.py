@@ -6,10 +6,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import chardet
 import pyarrow as pa
@@ -19,7 +18,7 @@ from regpipe import limits
 from regpipe.data import arrays
 from regpipe.data.readers.headers import ROWS_EXAMINED, Layout, find_layout
 from regpipe.data.readers.size import check_size
-from regpipe.data.records import Reading
+from regpipe.data.records import Reading, is_guarded
 from regpipe.data.table import Metadata, RawColumn, RawTable
 from regpipe.errors import StudyError, refusal
 from regpipe.names import quote
@@ -51,24 +50,31 @@ _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 csv.field_size_limit(2**31 - 1)
 
 
+class _Row(NamedTuple):
+    line: int  # on which it starts
+    cells: list[str]
+    end: int  # in characters
+
+
 class _Records:
-    """The rows of a text that are not blank lines, with the line on which each starts."""
+    """The rows of a text that are not blank lines."""
 
     def __init__(self, text: str, delimiter: str, *, strict: bool = False) -> None:
-        self.end = 0  # of the row last given, in characters
+        self._end = 0
         self.next_line = 1
         self._reader = csv.reader(self._lines(text), delimiter=delimiter, skipinitialspace=True, strict=strict)
 
     def _lines(self, text: str) -> Iterator[str]:
         for line in _LINE.finditer(text):
-            self.end = line.end()
+            self._end = line.end()
             yield line[0]
 
-    def __iter__(self) -> Iterator[tuple[int, list[str]]]:
-        for row in self._reader:
-            line, self.next_line = self.next_line, self._reader.line_num + 1
-            if len(row) > 1 or "".join(row).strip():
-                yield line, row
+    def __iter__(self) -> Iterator[_Row]:
+        for cells in self._reader:
+            line = self.next_line
+            self.next_line = self._reader.line_num + 1
+            if len(cells) > 1 or "".join(cells).strip():
+                yield _Row(line, cells, self._end)
 
 
 def read(file: Path, options: FileOptions, _codebook: Path | None) -> RawTable:
@@ -77,29 +83,34 @@ def read(file: Path, options: FileOptions, _codebook: Path | None) -> RawTable:
     if stated:
         text = text[stated.end() :]
     delimiter = _delimiter(text, options.delimiter or (stated[1] if stated else None))
-    records = _Records(text, delimiter)
-    head = [(line, row, records.end) for line, row in islice(records, ROWS_EXAMINED + (options.header_row or 0))]
-    lines, rows = [line for line, _, _ in head], [row for _, row, _ in head]
-    header = None if options.header_row is None else sum(line < options.header_row for line in lines)
-    layout = find_layout(rows, header, options)
-    start = head[layout.first_data_row - 1][2]
-    names, metadata = _fitted_to_body(layout, rows[layout.first_data_row :], text[start : start + 1])
-    _refuse_short_header(file.name, len(names), head[layout.first_data_row :])
+    head = list(islice(_Records(text, delimiter), ROWS_EXAMINED + (options.header_row or 0)))
+    header = None if options.header_row is None else sum(row.line < options.header_row for row in head)
+    layout = find_layout([row.cells for row in head], header, options)
+    start = head[layout.first_data_row - 1].end
+    first_rows = head[layout.first_data_row :]
+    names, metadata = _fitted_to_body(layout, [row.cells for row in first_rows], text[start : start + 1])
+    _refuse_short_header(file.name, len(names), first_rows)
     check_size(file.name, 0, len(names), limits.DATA_CELLS)
-    unparsed = _Body(file.name, text, start, delimiter, len(names))
-    del text, records  # a large file should not be in memory twice
+    unparsed = _Body(file.name, text, start=start, delimiter=delimiter, width=len(names))
+    del text  # a large file should not be in memory twice
     body = unparsed.parse()
-    columns = [RawColumn(name, None, cells, about) for name, cells, about in zip(names, body, metadata, strict=True)]
-    kind = "TSV" if delimiter == "\t" else "CSV"
-    reading = Reading(kind, encoding, delimiter, header_row=lines[layout.header], export=layout.export)
-    if layout.has_label_row:
-        reading = replace(reading, label_row=lines[layout.header + 1])
+    columns = [
+        RawColumn(name, texts=texts, metadata=about) for name, texts, about in zip(names, body, metadata, strict=True)
+    ]
+    reading = Reading(
+        format="TSV" if delimiter == "\t" else "CSV",
+        encoding=encoding,
+        delimiter=delimiter,
+        header_row=head[layout.header].line,
+        export=layout.export,
+        label_row=head[layout.header + 1].line if layout.has_label_row else None,
+    )
     return RawTable(columns, len(body[0]), reading)
 
 
 def _decode(file: Path, options: FileOptions) -> tuple[str, str]:
     data = file.read_bytes()
-    encoding = options.encoding or _likeliest(data, _WESTERN if options.read_as else _WESTERN + _OTHERS)
+    encoding = options.encoding or _likeliest(data, _WESTERN + _OTHERS if is_guarded(options) else _WESTERN)
     try:
         text = data.decode(encoding or "utf-8")
     except (UnicodeError, LookupError):
@@ -128,14 +139,20 @@ def _telling_text(data: bytes) -> bytes:
     return b" ".join(dict.fromkeys(pieces))
 
 
-def _refuse_short_header(file: str, names: int, body: list[tuple[int, list[str], int]]) -> None:
-    widths = {len(row) for _, row, _ in body if any(row)}
-    if len(body) > 1 and len(widths) == 1 and (width := widths.pop()) > names:
+def _refuse_short_header(file: str, names: int, body: list[_Row]) -> None:
+    width = _shared_width([row.cells for row in body])
+    if len(body) > 1 and width is not None and width > names:
         raise refusal(
-            f"Line {body[0][0]} of {quote(file)} and those after it have {width} fields, but the header has only "
+            f"Line {body[0].line} of {quote(file)} and those after it have {width} fields, but the header has only "
             f"{names} names, so it is not clear which column is which. Add the missing name. If the numbers have "
             "decimal commas, save the file with semicolons between its fields."
         )
+
+
+def _shared_width(rows: list[list[str]]) -> int | None:
+    """If all that are not empty have the same."""
+    widths = {len(row) for row in rows if any(row)}
+    return widths.pop() if len(widths) == 1 else None
 
 
 def _delimiter(text: str, stated: str | None) -> str:
@@ -146,19 +163,21 @@ def _delimiter(text: str, stated: str | None) -> str:
         return delimiter
 
     def evenness(delimiter: str) -> float:
-        widths = [len(row) for _, row in islice(_Records(text[:2_000_000], delimiter), ROWS_EXAMINED)]
+        widths = [len(row.cells) for row in islice(_Records(text[:2_000_000], delimiter), ROWS_EXAMINED)]
         width, count = Counter(widths).most_common(1)[0] if widths else (1, 0)
         return count / len(widths) if width > 1 else 0
 
     best = max(_DELIMITERS, key=evenness)
-    return best if evenness(best) else " " if evenness(" ") > 0.9 else ","
+    if evenness(best):
+        return best
+    return " " if evenness(" ") > 0.9 else ","
 
 
 def _fitted_to_body(layout: Layout, body: list[list[str]], first_character: str) -> tuple[list[str], list[Metadata]]:
     """Allows for a separator that ends only the header or only the rows, and for R's quoted row names."""
-    names, metadata = layout.names, layout.metadata
-    widths = {len(row) for row in body if any(row)}
-    width = widths.pop() if len(widths) == 1 else len(names)
+    names = layout.names
+    metadata = layout.metadata
+    width = _shared_width(body) or len(names)
     if width < len(names) and not any(names[width:]):
         return names[:width], metadata[:width]
     if width == len(names) + 1 and not any(row[-1] for row in body):
@@ -169,10 +188,13 @@ def _fitted_to_body(layout: Layout, body: list[list[str]], first_character: str)
 
 
 class _Body:
-    def __init__(self, name: str, text: str, start: int, delimiter: str, width: int) -> None:
-        self.name, self.delimiter, self.width = name, delimiter, width
+    def __init__(self, name: str, text: str, *, start: int, delimiter: str, width: int) -> None:
+        self.name = name
+        self.delimiter = delimiter
+        self.width = width
         self.lines_above = text.count("\n", 0, start)
-        self.data, self.start = text.encode(), len(text[:start].encode())
+        self.data = text.encode()
+        self.start = len(text[:start].encode())
 
     def parse(self) -> list[pa.Array]:
         if not _NOT_BLANK.search(self.data, self.start):
@@ -180,9 +202,10 @@ class _Body:
         has_quotes = self.data.find(b'"', self.start) >= 0
         is_padded = self.delimiter == " " or (has_quotes and f'{self.delimiter} "'.encode() in self.data)
         try:
-            columns = self._with_arrow(
-                self._rewritten() if is_padded else memoryview(self.data)[self.start :], has_quotes
-            )
+            if is_padded:
+                columns = self._with_arrow(self._rewritten(), has_quotes)
+            else:
+                columns = self._with_arrow(memoryview(self.data)[self.start :], has_quotes)
         except pa.ArrowInvalid:
             columns = self._with_arrow(self._rewritten(), has_quotes)
         # An unclosed quote swallows the lines after it without any error from pyarrow.
@@ -213,24 +236,25 @@ class _Body:
         csv.writer(plain, delimiter=self.delimiter, lineterminator="\n").writerows(self._checked_rows())
         return plain.getvalue().encode()
 
-    def _checked_rows(self) -> Iterator[list[Any]]:
+    def _checked_rows(self) -> Iterator[list[str]]:
         records = _Records(self.data[self.start :].decode(), self.delimiter, strict=True)
         try:
-            for line, row in records:
-                if len(row) == self.width:
-                    yield row
-                elif any(cell.strip() for cell in row):
-                    raise self._ragged(line, row)
+            for row in records:
+                if len(row.cells) == self.width:
+                    yield row.cells
+                elif any(cell.strip() for cell in row.cells):
+                    raise self._ragged(row)
         except csv.Error:
             raise refusal(
                 f"Line {self.lines_above + records.next_line} of {quote(self.name)} has a quotation mark that is "
                 "never closed, or text after a closing one. Correct that line."
             ) from None
 
-    def _ragged(self, line: int, row: list[str]) -> StudyError:
+    def _ragged(self, row: _Row) -> StudyError:
+        fields = "1 field" if len(row.cells) == 1 else f"{len(row.cells)} fields"
         return refusal(
-            f"Line {self.lines_above + line} of {quote(self.name)} has {len(row)} "
-            f"field{'s' * (len(row) != 1)} where the header has {self.width}, so its values cannot be trusted. "
-            f"It starts {quote(self.delimiter.join(row)[:40])}. Correct or delete that line. If the header was "
+            f"Line {self.lines_above + row.line} of {quote(self.name)} has {fields} "
+            f"where the header has {self.width}, so its values cannot be trusted. "
+            f"It starts {quote(self.delimiter.join(row.cells)[:40])}. Correct or delete that line. If the header was "
             "misread, set header_row or delimiter under data."
         )

@@ -30,8 +30,9 @@ def stated_levels(frame: pd.DataFrame, variables: dict[str, dict[str, Any]]) -> 
     """The variables, with each pandas Categorical's own levels unless the caller says otherwise."""
     stated = dict(variables)
     for name, dtype in frame.dtypes.items():
-        own = stated.get(str(name), {})
-        if isinstance(dtype, pd.CategoricalDtype) and not {"levels", "recode", "replace"} & own.keys():
-            levels = {"levels": [cell_text(level) for level in dtype.categories.tolist()]}
-            stated[str(name)] = own if own.get("type") == "numeric" else own | levels
+        if not isinstance(dtype, pd.CategoricalDtype):
+            continue
+        keys = stated.get(str(name), {})
+        if keys.get("type") != "numeric" and not keys.keys() & {"levels", "recode", "replace"}:
+            stated[str(name)] = keys | {"levels": [cell_text(level) for level in dtype.categories.tolist()]}
     return stated

@@ -2,9 +2,10 @@
 
 import itertools
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from regpipe.data.readers.label_row import NUMBER_LIKE, described_by, is_label_row
+from regpipe.data.records import is_guarded
 from regpipe.data.table import Metadata
 from regpipe.errors import refusal
 from regpipe.names import as_number, fold, tidy
@@ -12,6 +13,7 @@ from regpipe.study.schema import FileOptions
 
 ROWS_EXAMINED = 60
 _PLAIN_ANSWER = ("", "response", "open-ended response")
+_QUALTRICS_COLUMNS = {"startdate", "enddate", "responseid", "duration(inseconds)"}  # labelled with their names
 
 
 @dataclass(frozen=True)
@@ -31,24 +33,34 @@ def find_layout(rows: list[list[str]], stated_header: int | None, options: FileO
     if not any(map(any, rows)):
         raise refusal("The file has no column names and no data in its first rows.")
     header = _find_header(rows) if stated_header is None else stated_header
-    if stated_header is None and not options.read_as:
+    if stated_header is None and is_guarded(options):
         header = _names_over_numbers(rows, header)
     names = rows[header]
-    second, third = ([*row, *[""] * len(names)][: len(names)] for row in [*rows, [], []][header + 1 : header + 3])
+    second = _cells_of(rows, header + 1, len(names))
+    third = _cells_of(rows, header + 2, len(names))
+    plain = Layout(header, first_data_row=header + 1, names=names, metadata=[Metadata()] * len(names))
     if _is_import_ids(second):
-        return Layout(header, header + 2, names, [Metadata()] * len(names), "Qualtrics")
+        return replace(plain, first_data_row=header + 2, export="Qualtrics")
     if _is_import_ids(third) or _is_qualtrics_labels(names, second):
-        legacy = names[0] == "V1"
-        metadata = [Metadata(label, aliases=(label,) if legacy else ()) for label in second]
-        return Layout(header, header + 2 + _is_import_ids(third), names, metadata, "Qualtrics")
+        is_legacy = names[0] == "V1"
+        metadata = [Metadata(label, aliases=(label,) if is_legacy else ()) for label in second]
+        header_rows = 3 if _is_import_ids(third) else 2
+        return replace(plain, first_data_row=header + header_rows, metadata=metadata, export="Qualtrics")
     if _is_surveymonkey(names, second):
-        return Layout(header, header + 2, *_surveymonkey_columns(names, second), "SurveyMonkey")
+        names, metadata = _surveymonkey_columns(names, second)
+        return replace(plain, first_data_row=header + 2, names=names, metadata=metadata, export="SurveyMonkey")
     has_labels = options.label_row
     if has_labels is None:
-        has_labels = not (options.read_as or options.codebook) and is_label_row(second, rows[header + 2 :])
+        has_labels = is_guarded(options) and not options.codebook and is_label_row(second, rows[header + 2 :])
     if has_labels and header + 1 < len(rows):
-        return Layout(header, header + 2, names, list(map(described_by, second)), has_label_row=True)
-    return Layout(header, header + 1, names, [Metadata()] * len(names))
+        return replace(plain, first_data_row=header + 2, metadata=list(map(described_by, second)), has_label_row=True)
+    return plain
+
+
+def _cells_of(rows: list[list[str]], position: int, width: int) -> list[str]:
+    """So many cells of a row, which may be short or absent."""
+    cells = rows[position][:width] if position < len(rows) else []
+    return cells + [""] * (width - len(cells))
 
 
 def _names_over_numbers(rows: list[list[str]], header: int) -> int:
@@ -96,8 +108,10 @@ def _squeezed(text: str) -> str:
 def _is_qualtrics_labels(names: list[str], second: list[str]) -> bool:
     if names[0] == "V1" and second[0] == "ResponseID":
         return True
-    own_columns = {"startdate", "enddate", "responseid", "duration(inseconds)"}
-    return any(_squeezed(name) == _squeezed(label) in own_columns for name, label in zip(names, second, strict=True))
+    repeated = {
+        _squeezed(name) for name, label in zip(names, second, strict=True) if _squeezed(name) == _squeezed(label)
+    }
+    return bool(repeated & _QUALTRICS_COLUMNS)
 
 
 def _is_surveymonkey(names: list[str], second: list[str]) -> bool:
@@ -110,13 +124,15 @@ def _is_surveymonkey(names: list[str], second: list[str]) -> bool:
 
 def _surveymonkey_columns(questions: list[str], options: list[str]) -> tuple[list[str], list[Metadata]]:
     """A question with several columns is written over its first one only."""
-    names, metadata, question = [], [], ""
-    for own, option in zip(questions, options, strict=True):
-        question = own or question
+    names = []
+    metadata = []
+    question = ""
+    for heading, option in zip(questions, options, strict=True):
+        question = heading or question
         if fold(option) in _PLAIN_ANSWER:
-            names.append(own)
+            names.append(heading)
             metadata.append(Metadata())
         else:
             names.append(f"{question} - {option}")
-            metadata.append(Metadata(option, aliases=(option, own) if own else (option,)))
+            metadata.append(Metadata(option, aliases=(option, heading) if heading else (option,)))
     return names, metadata

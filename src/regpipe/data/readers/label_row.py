@@ -17,7 +17,9 @@ def is_label_row(row: list[str], below: list[list[str]]) -> bool:
     """It has words wherever the rows below have numbers, and none of the answers that they repeat."""
     if any(NUMBER_LIKE.fullmatch(cell) or _is_no_answer(cell) for cell in row):
         return False
-    numeric = closed = unlabelled = 0
+    # Of the columns of numbers or of few answers: those where the row has words, and those where it has none.
+    labelled = unlabelled = 0
+    labels_numbers = False
     for position, cell in enumerate(row):
         answers = [other[position] for other in below if position < len(other) and other[position]]
         answers = [answer for answer in answers if not _is_no_answer(answer)]
@@ -29,13 +31,13 @@ def is_label_row(row: list[str], below: list[list[str]]) -> bool:
         is_numeric = sum(bool(NUMBER_LIKE.fullmatch(answer)) for answer in answers) > 0.8 * len(answers)
         if is_numeric and cell[:1].isdigit() and len(cell.split()) < 3:  # an answer such as 7 hours
             return False
-        if is_numeric or len(counts) <= len(answers) / 3:
-            numeric, closed, unlabelled = (
-                numeric + (is_numeric and bool(cell)),
-                closed + bool(cell),
-                unlabelled + (not cell),
-            )
-    return closed > unlabelled and closed >= (2 if numeric else 3)
+        is_closed = is_numeric or len(counts) <= len(answers) / 3
+        if is_closed and cell:
+            labelled += 1
+            labels_numbers |= is_numeric
+        elif is_closed:
+            unlabelled += 1
+    return labelled > unlabelled and labelled >= (2 if labels_numbers else 3)
 
 
 def _is_no_answer(cell: str) -> bool:
@@ -44,5 +46,7 @@ def _is_no_answer(cell: str) -> bool:
 
 def described_by(label: str) -> Metadata:
     """The row may instead hold units, which cannot stand for a variable in a sentence."""
-    is_unit = bool(re.fullmatch(r"[(\[].*[)\]]|[^\sA-Z]{1,8}", label))
-    return Metadata("" if is_unit else label, aliases=() if is_unit or not label else (label,))
+    is_unit = re.fullmatch(r"[(\[].*[)\]]|[^\sA-Z]{1,8}", label)
+    if is_unit or not label:
+        return Metadata()
+    return Metadata(label, aliases=(label,))

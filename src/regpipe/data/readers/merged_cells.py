@@ -13,12 +13,15 @@ _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 def opendocument_ranges(file: Path, sheet: str) -> Iterator[Range]:
     """The workbook library finds merged cells in Excel files only."""
     with zipfile.ZipFile(file) as packed, packed.open("content.xml") as content:
-        row, is_wanted = 0, False
+        row = 0
+        is_wanted = False
         for event, element in ElementTree.iterparse(content, ("start", "end")):
             if event == "start" and element.tag == f"{_TABLE}table":
-                row, is_wanted = 0, element.get(f"{_TABLE}name") == sheet
+                row = 0
+                is_wanted = element.get(f"{_TABLE}name") == sheet
             elif event == "end" and element.tag == f"{_TABLE}table-row":
-                yield from _starting_in(element, row) if is_wanted else ()
+                if is_wanted:
+                    yield from _starting_in(element, row)
                 row += _count(element, "rows-repeated")
                 element.clear()
 
@@ -30,11 +33,12 @@ def _count(element: ElementTree.Element, what: str) -> int:
 def _starting_in(cells: ElementTree.Element, row: int) -> Iterator[Range]:
     column = 0
     for cell in cells:
-        height, width, repeats = (
-            _count(cell, what) for what in ("rows-spanned", "columns-spanned", "columns-repeated")
-        )
-        for left in range(column, column + repeats) if height * width > 1 else ():
-            yield (row, left), (row + height - 1, left + width - 1)
+        height = _count(cell, "rows-spanned")
+        width = _count(cell, "columns-spanned")
+        repeats = _count(cell, "columns-repeated")
+        if height * width > 1:
+            for left in range(column, column + repeats):
+                yield (row, left), (row + height - 1, left + width - 1)
         column += repeats
 
 
@@ -44,6 +48,9 @@ def fill(body: list[list[Any]], merged: Range) -> None:
     if not (0 <= top < len(body) and 0 <= left < len(body[top])):
         return
     value = body[top][left]
+    if isinstance(value, str):
+        right = left
     for cells in body[top : bottom + 1]:
-        for column in range(left, left + 1 if isinstance(value, str) else min(right + 1, len(cells))):
-            cells[column] = value if cells[column] is None else cells[column]
+        for column in range(left, min(right + 1, len(cells))):
+            if cells[column] is None:
+                cells[column] = value

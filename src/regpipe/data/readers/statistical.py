@@ -11,7 +11,7 @@ import pyreadstat
 from regpipe import limits
 from regpipe.data.readers.size import check_size
 from regpipe.data.readers.spss_weight import weight_variable
-from regpipe.data.records import Reading
+from regpipe.data.records import Reading, is_guarded
 from regpipe.data.table import Metadata, RawTable, cell_text, column_from_cells
 from regpipe.errors import refusal
 from regpipe.names import quote, tidy
@@ -47,14 +47,15 @@ def read(file: Path, options: FileOptions, codebook: Path | None) -> RawTable:
             f"{quote(file.name)} cannot be read as {program} data ({error}). Save it again from {program}, "
             "or name its encoding under data."
         ) from None
-    rows, columns = len(next(iter(data.values()), [])), []
+    rows = len(next(iter(data.values()), []))
+    columns = []
     for name in about.column_names:
         metadata = _metadata(name, about, formats)
         if name not in data:
             fault = f"its text is not in the file's encoding. Convert it to Unicode in {program}, and save it again"
             metadata = replace(metadata, fault=fault)
         columns.append(column_from_cells(name, data.get(name, [None] * rows), metadata))
-    weight = weight_variable(file, numeric) if program == "SPSS" and not options.read_as else None
+    weight = weight_variable(file, numeric) if program == "SPSS" and is_guarded(options) else None
     return RawTable(columns, rows, Reading(program, weight=weight))
 
 
@@ -68,8 +69,10 @@ def _readable_cells(read: Callable[..., Any], names: list[str], numeric: set[str
     except (pyreadstat.ReadstatError, UnicodeError):
         if numeric.issuperset(names):
             raise
-    halves = [names[: len(names) // 2], names[len(names) // 2 :]] if len(names) > 1 else []
-    return {name: cells for half in halves for name, cells in _readable_cells(read, half, numeric).items()}
+    if len(names) == 1:
+        return {}
+    half = len(names) // 2
+    return _readable_cells(read, names[:half], numeric) | _readable_cells(read, names[half:], numeric)
 
 
 def _metadata(name: str, about: Any, formats: Any) -> Metadata:

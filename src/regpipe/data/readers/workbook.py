@@ -9,7 +9,7 @@ from regpipe import limits
 from regpipe.data.readers import merged_cells
 from regpipe.data.readers.headers import ROWS_EXAMINED, find_layout
 from regpipe.data.readers.size import check_size
-from regpipe.data.records import Reading
+from regpipe.data.records import Reading, is_guarded
 from regpipe.data.table import RawTable, cell_text, column_from_cells
 from regpipe.errors import refusal
 from regpipe.names import listing, matches, quote
@@ -34,11 +34,14 @@ def read(file: Path, options: FileOptions, _codebook: Path | None) -> RawTable:
         ) from None
     rows_above, columns_before = sheet.start or (0, 0)
     header = None if options.header_row is None else max(0, options.header_row - 1 - rows_above)
-    layout = find_layout([list(map(cell_text, row)) for row in rows[: ROWS_EXAMINED + (header or 0)]], header, options)
+    head = [list(map(cell_text, row)) for row in rows[: ROWS_EXAMINED + (header or 0)]]
+    layout = find_layout(head, header, options)
     body = rows[layout.first_data_row :]
+    body_top = rows_above + layout.first_data_row
     for (top, left), (bottom, right) in merged:
-        first, last = (row - rows_above - layout.first_data_row for row in (top, bottom))
-        merged_cells.fill(body, ((first, left - columns_before), (last, right - columns_before)))
+        first = (top - body_top, left - columns_before)
+        last = (bottom - body_top, right - columns_before)
+        merged_cells.fill(body, (first, last))
     columns = [
         column_from_cells(name, [row[i] for row in body], metadata)
         for i, (name, metadata) in enumerate(zip(layout.names, layout.metadata, strict=True))
@@ -56,21 +59,24 @@ def read(file: Path, options: FileOptions, _codebook: Path | None) -> RawTable:
 
 def _merged_ranges(book: CalamineWorkbook, file: Path, sheet: str, options: FileOptions) -> list[merged_cells.Range]:
     if file.suffix.lower() == ".ods":
-        return [] if options.read_as else list(merged_cells.opendocument_ranges(file, sheet))
+        return list(merged_cells.opendocument_ranges(file, sheet)) if is_guarded(options) else []
     ranges = book.get_sheet_by_name(sheet, load_merged_cells=True).merged_cell_ranges
-    return [(first, last) for first, last in ranges if first[1] == last[1] or not options.read_as]
+    if is_guarded(options):
+        return list(ranges)
+    return [(first, last) for first, last in ranges if first[1] == last[1]]  # those within one column
 
 
 def _check_unpacked_size(file: Path) -> None:
-    if zipfile.is_zipfile(file):
-        try:
-            with zipfile.ZipFile(file) as packed:
-                size = sum(member.file_size for member in packed.infolist())
-        except zipfile.BadZipFile:
-            return  # an .xls may hold a ZIP inside it; a damaged workbook is refused when opened
-        if size > limits.WORKBOOK_UNPACKED_BYTES:
-            most = limits.WORKBOOK_UNPACKED_BYTES
-            raise refusal(f"{quote(file.name)} unpacks to more than the limit of {most:,} bytes. Save it as CSV.")
+    if not zipfile.is_zipfile(file):
+        return
+    try:
+        with zipfile.ZipFile(file) as packed:
+            size = sum(member.file_size for member in packed.infolist())
+    except zipfile.BadZipFile:
+        return  # an .xls may hold a ZIP inside it; a damaged workbook is refused when opened
+    most = limits.WORKBOOK_UNPACKED_BYTES
+    if size > most:
+        raise refusal(f"{quote(file.name)} unpacks to more than the limit of {most:,} bytes. Save it as CSV.")
 
 
 def _chosen_sheet(book: CalamineWorkbook, names: list[str], stated: str | None) -> CalamineSheet:

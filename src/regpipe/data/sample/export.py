@@ -7,7 +7,6 @@ from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
 from regpipe.data import arrays
@@ -23,7 +22,7 @@ _PIECES_IN_MEMORY = 4 * _THREADS
 
 def inert_texts(texts: pa.Array) -> pa.Array:
     """As `inert`, for a whole column."""
-    if not arrays.to_mask(pc.match_substring_regex(texts, r"^\s*[=+\-@]")).any():
+    if not arrays.matching(texts, r"^\s*[=+\-@]").any():
         return texts
     distinct = texts.dictionary_encode()
     return arrays.from_texts([inert(text) for text in distinct.dictionary.to_pylist()]).take(distinct.indices)

@@ -1,10 +1,8 @@
 """Several missing codes typed as one, such as 98, 99 without brackets, which would match no cell."""
 
 import re
-from collections.abc import Iterable
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from regpipe.data import arrays
@@ -16,30 +14,39 @@ _SPAN = re.compile(r"(\S+?)(?: (?:to|thru|through) |:|\.\.| ?[-–] ?)(\S+)", re
 
 
 def _numbers_in(code: str) -> list[float]:
+    """Nothing, unless it is several numbers."""
+    if as_number(code) is not None:
+        return []
     span = _SPAN.fullmatch(code)
-    pieces = list(map(as_number, span.groups() if span else re.split(r"[,;] *| +", code)))
-    return [] if None in pieces or as_number(code) is not None else [piece for piece in pieces if piece is not None]
+    pieces = span.groups() if span else re.split(r"[,;] *| +", code)
+    numbers = [number for number in map(as_number, pieces) if number is not None]
+    return numbers if len(numbers) == len(pieces) else []
 
 
-def is_run_together(code: str, columns: Iterable[pa.Array]) -> bool:
-    """Not where some cell holds that very text, as when a person ticked both 2 and 3."""
-    if not _numbers_in(code):
-        return False
-    return not any(arrays.to_mask(pc.match_substring(arrays.entries(texts)[1], code)).any() for texts in columns)
+def _is_in_some_cell(code: str, table: RawTable) -> bool:
+    """As when a person ticked both 2 and 3."""
+    for column in table.columns:
+        if column.texts is not None:
+            _, distinct = arrays.entries(column.texts)
+            if arrays.to_mask(pc.match_substring(distinct, code)).any():
+                return True
+    return False
 
 
 def _values_meant(code: str, values: np.ndarray) -> np.ndarray:
-    if not (numbers := _numbers_in(code)):
+    numbers = _numbers_in(code)
+    if not numbers:
         return np.empty(0)
     if _SPAN.fullmatch(code):
         return np.unique(values[(values >= min(numbers)) & (values <= max(numbers))])
-    return np.unique(values[np.isin(values, np.array([*numbers, as_number(code.replace(",", "."))], float))])
+    with_decimal_comma = as_number(code.replace(",", "."))
+    return np.unique(values[np.isin(values, np.array([*numbers, with_decimal_comma], float))])
 
 
 def refuse_run_together(column: ColumnValues, table: RawTable) -> None:
     for code in column.unused_codes:
-        texts = (own.texts for own in table.columns if own.texts is not None)
-        if len(meant := _values_meant(code, column.cells.numbers)) and is_run_together(code, texts):
+        meant = _values_meant(code, column.cells.numbers)
+        if len(meant) and not _is_in_some_cell(code, table):
             raise column.refuse(
                 f"The missing code {quote(code)} is not one number. List each in brackets, with a point for decimals. "
                 f"For {quote(column.name)}, that may be missing_codes: [{', '.join(map(number_text, meant[:12]))}]",

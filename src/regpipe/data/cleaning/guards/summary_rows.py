@@ -10,6 +10,7 @@ EDGE = 8  # rows at the top and bottom, where summaries usually stand, several t
 FEWEST = 5  # rows that a summary is taken over
 _CHANCE = 1e-4  # that some real case of a file matches a summary as closely
 _LARGEST = 200
+_SAMPLED = 2000  # rows that show a column's usual values
 _MOST_DECIMALS = 8
 _BATCH = 30_000  # rows whose arithmetic stays in the processor's cache
 
@@ -29,6 +30,9 @@ class _Spans:
     starts: np.ndarray
     stops: np.ndarray
 
+    def __len__(self) -> int:
+        return len(self.cases)
+
     @property
     def hold_their_cases(self) -> bool:
         """All do, or none."""
@@ -39,7 +43,8 @@ class _Spans:
 
 
 def _spans(cases: np.ndarray, n: int) -> Iterator[_Spans]:
-    top, bottom = cases[cases < EDGE], cases[cases >= n - EDGE]
+    top = cases[cases < EDGE]
+    bottom = cases[cases >= n - EDGE]
     stretches: list[tuple[Any, Any, Any]] = []
     for batch in np.array_split(cases, len(cases) // _BATCH + 1):
         stretches += [(batch, 0, batch), (batch, batch + 1, n), (batch, 0, n)]
@@ -47,8 +52,13 @@ def _spans(cases: np.ndarray, n: int) -> Iterator[_Spans]:
         stretches += [(top, top + 1 + skipped, n), (bottom, 0, bottom - skipped)]
     for stretch in stretches:
         spans = _Spans(*np.broadcast_arrays(*stretch))
-        if len((spans := spans.take(spans.stops - spans.starts >= FEWEST)).cases):
+        spans = spans.take(spans.stops - spans.starts >= FEWEST)
+        if len(spans):
             yield spans
+
+
+def _is_at_edge(cases: np.ndarray, n: int) -> np.ndarray:
+    return (cases < EDGE) | (cases >= n - EDGE)
 
 
 def _margins(cells: np.ndarray) -> np.ndarray:
@@ -61,10 +71,13 @@ def _margins(cells: np.ndarray) -> np.ndarray:
 
 class _Column:
     def __init__(self, values: np.ndarray) -> None:
-        self.values, self.known = values, ~np.isnan(values)
-        sample = values[:2000][self.known[:2000]] if self.known[:2000].any() else np.zeros(1)
-        low, self.center, high = np.quantile(sample, [0.05, 0.5, 0.95], method="nearest")
+        self.values = values
+        self.known = ~np.isnan(values)
+        sample = values[:_SAMPLED][self.known[:_SAMPLED]]
+        low, middle, high = np.quantile(sample if len(sample) else [0.0], [0.05, 0.5, 0.95], method="nearest")
+        self.center = middle
         self.range = high - low
+        self.size = max(abs(self.center), self.range)
         self.is_fraction = self.known & (values != np.rint(values))
         self.fractions = np.count_nonzero(self.is_fraction)
         self._running: dict[int, np.ndarray] = {}
@@ -74,25 +87,32 @@ class _Column:
             terms = np.where(self.known, self.values - self.center, 0) ** power if power else self.known
             self._running[power] = np.append(0, np.cumsum(terms))
         running = self._running[power]
-        own = running[spans.cases + 1] - running[spans.cases] if spans.hold_their_cases else 0
-        return running[spans.stops] - running[spans.starts] - own
+        total = running[spans.stops] - running[spans.starts]
+        if spans.hold_their_cases:
+            return total - (running[spans.cases + 1] - running[spans.cases])
+        return total
 
     def matches(self, kind: str, spans: _Spans) -> np.ndarray:
         """An empty cell contradicts nothing."""
-        count, total, cells = self._total(0, spans), self._total(1, spans), self.values[spans.cases]
+        count = self._total(0, spans)
+        total = self._total(1, spans)
+        cells = self.values[spans.cases]
         with np.errstate(divide="ignore", invalid="ignore"):
-            if kind == "standard deviation":
-                expected = np.sqrt((self._total(2, spans) - total**2 / count) / (count - 1))
+            if kind == "sum":
+                expected = total + self.center * count
+            elif kind == "mean":
+                expected = total / count + self.center
             else:
-                expected = total + self.center * count if kind == "sum" else total / count + self.center
-        distance = np.abs(cells - expected) - np.abs(cells) * (1e-4 if kind == "sum" else 1e-9)  # sums get rounded
+                expected = np.sqrt((self._total(2, spans) - total**2 / count) / (count - 1))
+        tolerance = 1e-4 if kind == "sum" else 1e-9  # sums get rounded
+        distance = np.abs(cells - expected) - np.abs(cells) * tolerance
         is_near = distance <= 0.51
         is_near[is_near] = distance[is_near] <= _margins(cells[is_near])
         return is_near | np.isnan(cells)
 
     def largest(self) -> np.ndarray:
         """The cases that are large enough to be a sum."""
-        cases = np.flatnonzero(np.abs(self.values) > 2 * max(abs(self.center), self.range))
+        cases = np.flatnonzero(np.abs(self.values) > 2 * self.size)
         return cases[np.argsort(-np.abs(self.values[cases]))[:_LARGEST]]
 
 
@@ -101,44 +121,65 @@ def find_summary(values: list[np.ndarray], is_real: np.ndarray) -> Summary | Non
     n = len(values[0])
     with np.errstate(over="ignore", invalid="ignore"):
         columns = sorted(map(_Column, values), key=lambda column: -column.fractions)
-        edges = np.flatnonzero((np.arange(n) < EDGE) | (np.arange(n) >= n - EDGE))
+        edges = np.flatnonzero(_is_at_edge(np.arange(n), n))
         # A summary that can be told from a case is large, or else has a fraction.
-        large, fractional = np.unique(np.concatenate([edges, *(c.largest() for c in columns)])), np.zeros(n, bool)
+        large = np.unique(np.concatenate([edges, *(column.largest() for column in columns)]))
+        large = large[~is_real[large]]
+        has_fraction = np.zeros(n, bool)
         for column in columns:
-            fractional |= column.is_fraction
-        large, fractional = large[~is_real[large]], np.flatnonzero(fractional & ~is_real)
+            has_fraction |= column.is_fraction
+        fractional = np.flatnonzero(has_fraction & ~is_real)
         suspects = {"sum": large, "mean": fractional, "standard deviation": fractional}
         found = [summary for kind, cases in suspects.items() for summary in _matching(columns, kind, cases, n)]
-        return min(found, key=lambda summary: summary.case, default=None) or _dwarfing(columns, large, n)
+        if found:
+            return min(found, key=lambda summary: summary.case)
+        return _dwarfing(columns, large, n)
 
 
 def _matching(columns: list[_Column], kind: str, cases: np.ndarray, n: int) -> Iterator[Summary]:
     for spans in _spans(cases, n):
         for column in columns:
-            if not len((spans := spans.take(column.matches(kind, spans))).cases):
+            spans = spans.take(column.matches(kind, spans))
+            if not len(spans):
                 break
         for i in np.flatnonzero(_are_telling(columns, kind, spans, n)).tolist():
-            case, start, stop = int(spans.cases[i]), spans.starts[i], spans.stops[i]
-            if not all((column.values == column.values[case]).sum() != 1 for column in columns):  # as others answered
-                yield Summary(case, kind, "above" if stop <= case else "below" if start > case else "other")
+            case = int(spans.cases[i])
+            # A row whose every value is also someone else's is an answer.
+            if any((column.values == column.values[case]).sum() == 1 for column in columns):
+                yield Summary(case, kind, _side(case, spans.starts[i], spans.stops[i]))
+
+
+def _side(case: int, start: int, stop: int) -> str:
+    """Where a stretch of rows lies, as seen from a case."""
+    if stop <= case:
+        return "above"
+    return "below" if start > case else "other"
 
 
 def _are_telling(columns: list[_Column], kind: str, spans: _Spans, n: int) -> np.ndarray:
     """Whether each match is too close, or too unlike an answer, to be a case's by chance."""
-    if not len(cases := spans.cases):
+    if not len(spans):
         return np.zeros(0, bool)
+    cases = spans.cases
     cells = np.array([column.values[cases] for column in columns])
-    given, ranges = ~np.isnan(cells), np.array([[column.range or np.nan] for column in columns])
-    chance = np.nanprod(np.where(given, np.minimum(1, 4 * np.array(list(map(_margins, cells))) / ranges), 1), axis=0)
-    tries = np.where((cases < EDGE) | (cases >= n - EDGE), EDGE + 2, n)
+    given = ~np.isnan(cells)
+    ranges = np.array([[column.range or np.nan] for column in columns])
+    margins = np.array([_margins(of_column) for of_column in cells])
+    chance_by_cell = np.minimum(1, 4 * margins / ranges)
+    chance = np.nanprod(np.where(given, chance_by_cell, 1), axis=0)
+    tries = np.where(_is_at_edge(cases, n), EDGE + 2, n)
     if kind == "sum":
-        sizes = np.array([[max(abs(column.center), column.range)] for column in columns])
+        sizes = np.array([[column.size] for column in columns])
+        is_large = ((np.abs(cells) > 3 * sizes) | ~given).all(axis=0)
         is_whole_total = (spans.stops - spans.starts >= n - 1) & ((cases == 0) | (cases == n - 1))
-        is_unlike = ((np.abs(cells) > 3 * sizes) | ~given).all(axis=0) | (is_whole_total & (cells != 0).all(axis=0))
+        is_unlike = is_large | (is_whole_total & (cells != 0).all(axis=0))
         is_unlike &= (np.abs(cells) > 0).any(axis=0)
     else:
-        lone = [column.is_fraction[cases] for column in columns if column.fractions <= 3 and n >= 20]
-        is_unlike = np.any([np.zeros(len(cases), bool), *lone], axis=0) & (chance < 0.01)
+        has_lone_fraction = np.zeros(len(cases), bool)
+        for column in columns:
+            if column.fractions <= 3 and n >= 20:
+                has_lone_fraction |= column.is_fraction[cases]
+        is_unlike = has_lone_fraction & (chance < 0.01)
     return (given.sum(axis=0) > 1) & (is_unlike | (chance * tries < _CHANCE))
 
 

@@ -3,10 +3,9 @@
 from collections.abc import Collection
 
 import numpy as np
-import pyarrow.compute as pc
 
 from regpipe.data import arrays
-from regpipe.data.cleaning.guards.summary_rows import EDGE, FEWEST, find_summary
+from regpipe.data.cleaning.guards.summary_rows import EDGE, FEWEST, Summary, find_summary
 from regpipe.data.entries.cells import identifiers
 from regpipe.data.sample.cases import Cases
 from regpipe.data.sample.variables import Answers, Categorical, Numeric, Variable
@@ -32,14 +31,18 @@ def _labelled_rows(column: RawColumn, cases: Cases) -> list[int]:
     if column.texts is None:
         return []
     codes, texts = arrays.entries(column.texts)
-    is_label = np.append(arrays.to_mask(pc.match_substring_regex(texts, _LABEL, ignore_case=True)), False)
+    is_label = arrays.matching(texts, _LABEL, ignore_case=True)
     if not is_label.any():
         return []
-    rows = cases.rows[is_label[codes[cases.rows]]].tolist()
-    words = arrays.to_mask(pc.match_substring_regex(texts, r"^\D+$")) & ~is_label[:-1]
-    if not words.any() or len(texts) > len(cases) / 2:  # numbers or IDs, of which SD could still be someone's initials
-        return [row for row in rows if not words.any() or texts[codes[row]].as_py().strip().upper() != "SD"]
-    return [row for row in rows if row in cases.rows[1:][-EDGE:] and codes[row] not in codes[:row]]
+    with_blank = np.append(is_label, False)
+    rows = cases.rows[with_blank[codes[cases.rows]]].tolist()
+    has_other_words = (arrays.matching(texts, r"^\D+$") & ~is_label).any()
+    if not has_other_words:
+        return rows
+    if len(texts) > len(cases) / 2:  # IDs, of which SD could still be someone's initials
+        return [row for row in rows if texts[codes[row]].as_py().strip().upper() != "SD"]
+    last_rows = cases.rows[1:][-EDGE:]
+    return [row for row in rows if row in last_rows and codes[row] not in codes[:row]]
 
 
 def refuse_unlabelled_totals(
@@ -54,16 +57,27 @@ def refuse_unlabelled_totals(
         return
     values = [column.values for column in columns]
     is_real = np.isin(cases.rows + 1, list(real_rows))
-    if found := find_summary(values, is_real):
-        places = [found.case]
-        while found.of == "above" and len(places) < _MOST_SUBTOTALS and (start := places[-1] + 1) < len(cases) - FEWEST:
-            if (following := find_summary([column[start:] for column in values], is_real[start:])) is None:
-                break
-            places.append(start + following.case)
-        raise _refusal(list(map(cases.row, places)), f"it is the {found.kind} of {_OF[found.of]}", second_file)
+    found = find_summary(values, is_real)
+    if found:
+        rows = [cases.row(case) for case in _with_later_subtotals(found, values, is_real)]
+        raise _refusal(rows, f"it is the {found.kind} of {_OF[found.of]}", second_file)
     for case in range(max(FEWEST, len(cases) - EDGE), len(cases)):
-        if not is_real[case] and (sign := _unlike_the_rows_above(table, columns, cases, case)):
+        sign = None if is_real[case] else _unlike_the_rows_above(table, columns, cases, case)
+        if sign:
             raise _refusal([cases.row(case)], sign, second_file)
+
+
+def _with_later_subtotals(first: Summary, values: list[np.ndarray], is_real: np.ndarray) -> list[int]:
+    found = [first.case]
+    while first.of == "above" and len(found) < _MOST_SUBTOTALS:
+        start = found[-1] + 1
+        if start >= len(is_real) - FEWEST:
+            break
+        following = find_summary([column[start:] for column in values], is_real[start:])
+        if following is None:
+            break
+        found.append(start + following.case)
+    return found
 
 
 def _unlike_the_rows_above(table: RawTable, columns: list[Numeric | Answers], cases: Cases, case: int) -> str | None:
@@ -81,7 +95,10 @@ def _stands_apart(table: RawTable, row: int) -> bool:
     if table.columns[0].take(before).filled[-1]:
         return False
     empty = before[~np.any([column.take(before).filled for column in table.columns], axis=0)]
-    return bool(len(empty) and len(arrays.encode(identifiers(table.columns[0])[: empty[0]])[1]) == empty[0] > 0)
+    if not len(empty) or empty[0] == 0:
+        return False
+    ids_above = identifiers(table.columns[0])[: empty[0]]
+    return arrays.count_distinct(ids_above) == len(ids_above)
 
 
 def _is_first_fraction(column: Numeric | Answers, cell: float, case: int) -> bool:
@@ -98,5 +115,6 @@ def _refusal(rows: list[int], sign: str, second_file: str | None) -> StudyError:
     return refusal(
         f"Data row {rows[0]} looks like a row of totals or averages, not a case: {sign}. If it is a case, add "
         f"real_rows: [{rows[0]}] under data. Otherwise delete it and any like it, or {fix}",
-        *("data", "path"),
+        "data",
+        "path",
     )
