@@ -1,22 +1,38 @@
 """The charts of a report, by the stage whose results they show."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
 from typing import Any
 
 import numpy as np
 
 from regpipe.diagnostics.influence import Influence
-from regpipe.diagnostics.residual_plots import MOST_PANELS
+from regpipe.diagnostics.residual_plots import MOST_PANELS, ResidualPlots
 from regpipe.inference.records import Unavailable
 from regpipe.models.coding import Coding
 from regpipe.models.fit import Fit
 from regpipe.names import tidy
 from regpipe.numerics.clouds import Box, Cloud
-from regpipe.probes.curves import Plane
+from regpipe.probes.curves import Curve, Plane
 from regpipe.probes.moderation import InteractionPlot
-from regpipe.report.charts import Band, Bars, Boxes, Chart, Guide, Line, Mark, Note, Panel, paged, single_row
+from regpipe.report.charts import (
+    FROM_ZERO,
+    Band,
+    Bars,
+    Bounds,
+    Boxes,
+    Chart,
+    Grid,
+    Guide,
+    Label,
+    Line,
+    Mark,
+    Matrix,
+    Note,
+    Panel,
+    paged,
+    single_row,
+)
 from regpipe.report.labels import Labels
 from regpipe.stages.description import Description
 from regpipe.stages.diagnosis import Diagnosis
@@ -25,6 +41,7 @@ from regpipe.study.terms import Term
 from regpipe.verdicts.predictors import NOTABLE_VIF, SERIOUS_VIF
 
 MOST_LINES = 9
+_LEGEND_NAME_CHARACTERS = 36
 
 
 @dataclass(frozen=True)
@@ -40,134 +57,200 @@ def _described(description: Description, context: Context) -> dict[str, Chart]:
     if matrix is None:
         return {}
     names = [context.label(name) for name in matrix.names]
-    rows = [
-        [Panel([matrix.clouds[i, j]], names[i], names[j]) for i in range(j)] + [Panel([Bars(*bars)], names[j])]
-        for j, bars in enumerate(matrix.histograms)
-    ]
-    cell = min(1.5, 5.2 / len(names))
-    return {"scatterplots": Chart(rows, len(names), cell * 0.9, cell * len(names) + 1, shared_axes=True)}
-
-
-def _against(marks: Cloud | list[Box], x_label: str, y_label: str) -> Panel:
-    if isinstance(marks, Cloud):
-        return Panel([Guide(), marks], x_label, y_label)
-    names = [box.name for box in marks]
-    span = min(3, 1 + sum(min(len(name), 10) + 2 for name in names) // 30)
-    return Panel([Guide(), Boxes(marks)], x_label, y_label, x_names=names, span=span)
+    return {"scatterplots": Matrix(names, matrix.clouds, [Bars(*histogram) for histogram in matrix.histograms])}
 
 
 def _diagnosed(diagnosis: Diagnosis, context: Context) -> dict[str, Chart]:
-    plots, word, label = diagnosis.plots, context.words, context.label
+    plots = diagnosis.plots
     if plots is None:
         return {}
-    residual, z = word["residual"], np.linspace(-3.5, 3.5, 71)
-    sequence = {"order" if diagnosis.tests.ordered else "file_order": plots.in_order, "cluster": plots.by_cluster}
+    words = context.words
     charts = {
-        "fitted": single_row(
-            [
-                _against(plots.against_fitted, word["fitted"], residual),
-                Panel([Guide(slope=1), plots.observed], word["fitted"], word["observed"]),
-            ]
-        ),
-        "spread": single_row([Panel([plots.spread], word["fitted"], word["spread"])], 1.9),
-        "normality": single_row(
-            [
-                Panel([Guide(slope=1), plots.quantiles], word["normal_quantile"], word["standardized"]),
-                Panel(
-                    [Bars(*plots.histogram), Line(z, np.exp(-z * z / 2) / np.sqrt(2 * np.pi))],
-                    word["standardized"],
-                    word["density"],
-                ),
-            ]
-        ),
+        "fitted": _fitted(plots, words),
+        "spread": single_row([Panel([plots.spread], words["fitted"], words["spread"])], height=1.9),
+        "normality": _normality(plots, words),
     }
-    if panels := [replace(_against(marks, word[axis], residual), span=1) for axis, marks in sequence.items() if marks]:
-        charts["independence"] = single_row(panels, 1.9)
+    if plots.in_order or plots.by_cluster:
+        charts["independence"] = _independence(plots, words, is_ordered=diagnosis.tests.ordered)
     if len(context.fit.terms) > 1:
         charts["collinearity"] = _inflation(context)
-    charts |= paged("predictors", [_against(marks, label(k), residual) for k, marks in plots.against_parts.items()])
-    partial = [
-        Panel([cloud, Guide(slope=context.fit.coefficients[name].b)], label(name), label.outcome)
-        for name, cloud in plots.partial.items()
-    ]
-    return charts | (paged("partial", partial) if context.fit.df1 > 1 else {})
+    against_predictors = [_residuals(shown, context.label(part), words) for part, shown in plots.against_parts.items()]
+    charts |= paged("predictors", against_predictors)
+    if context.fit.df1 > 1:
+        charts |= paged("partial", [_partial(name, cloud, context) for name, cloud in plots.partial.items()])
+    return charts
+
+
+def _residuals(shown: Cloud | list[Box], x_label: str, words: dict[str, str]) -> Panel:
+    """Against a quantity, or in boxes by category. Many or long names take a wider panel."""
+    if isinstance(shown, Cloud):
+        return Panel([Guide(), shown], x_label, words["residual"])
+    names = [box.name for box in shown]
+    characters = sum(min(len(name), 10) + 2 for name in names)
+    span = min(3, 1 + characters // 30)
+    return Panel([Guide(), Boxes(shown)], x_label, words["residual"], x_names=names, span=span)
+
+
+def _fitted(plots: ResidualPlots, words: dict[str, str]) -> Chart:
+    residuals = _residuals(plots.against_fitted, words["fitted"], words)
+    observed = Panel([Guide(slope=1), plots.observed], words["fitted"], words["observed"])
+    return single_row([residuals, observed])
+
+
+def _normality(plots: ResidualPlots, words: dict[str, str]) -> Chart:
+    z = np.linspace(-3.5, 3.5, 71)
+    normal_curve = Line(z, np.exp(-z * z / 2) / np.sqrt(2 * np.pi))
+    quantiles = Panel([Guide(slope=1), plots.quantiles], words["normal_quantile"], words["standardized"])
+    histogram = Panel(
+        [Bars(*plots.histogram), normal_curve], words["standardized"], words["density"], y_bounds=FROM_ZERO
+    )
+    return single_row([quantiles, histogram])
+
+
+def _independence(plots: ResidualPlots, words: dict[str, str], *, is_ordered: bool) -> Chart:
+    panels = []
+    if plots.in_order:
+        panels.append(_residuals(plots.in_order, words["order" if is_ordered else "file_order"], words))
+    if plots.by_cluster:
+        panels.append(replace(_residuals(plots.by_cluster, words["cluster"], words), span=1))
+    return single_row(panels, height=1.9)
+
+
+def _partial(name: str, cloud: Cloud, context: Context) -> Panel:
+    slope = Guide(slope=context.fit.coefficients[name].b)
+    return Panel([cloud, slope], context.label(name), context.label.outcome)
 
 
 def _inflation(context: Context) -> Chart:
     """On a logarithmic scale where some VIF would flatten the rest."""
     terms = sorted(context.fit.terms.items(), key=lambda item: item[1].vif_per_df)[-MOST_PANELS:]
-    vifs, positions = np.array([term.vif_per_df for _, term in terms]), np.arange(len(terms))
-    scale, axis = (np.log10, "log_vif") if vifs.max() > 100 else (np.asarray, "vif")
-    stems: list[Mark] = [Line([0, end], [i, i], "mesh") for i, end in enumerate(scale(vifs))]
-    cutoffs = [Line([x, x], [-0.5, len(terms) - 0.5], "guide") for x in scale([NOTABLE_VIF, SERIOUS_VIF])]
-    names = [context.label(name) for name, _ in terms]
-    panel = Panel([*stems, *cutoffs, Cloud(scale(vifs), positions)], context.words[axis], y_names=names)
-    return Chart([[panel]], 1, 0.6 + 0.16 * len(terms), 5.2)
+    vifs = np.array([term.vif_per_df for _, term in terms])
+    cutoffs = np.array([NOTABLE_VIF, SERIOUS_VIF])
+    x_label = context.words["vif"]
+    if vifs.max() > 100:
+        vifs = np.log10(vifs)
+        cutoffs = np.log10(cutoffs)
+        x_label = context.words["log_vif"]
+    marks: list[Mark] = [Line([0, vif], [row, row], "mesh") for row, vif in enumerate(vifs)]
+    marks += [Line([cutoff, cutoff], [-0.5, len(terms) - 0.5], "guide") for cutoff in cutoffs]
+    marks.append(Cloud(vifs, np.arange(len(terms))))
+    panel = Panel(marks, x_label, y_names=[context.label(name) for name, _ in terms], x_bounds=FROM_ZERO)
+    return Grid([[panel]], columns=1, row_height=0.6 + 0.16 * len(terms), width=5.2)
 
 
 def _influenced(influence: Influence | Unavailable, context: Context) -> dict[str, Chart]:
     if isinstance(influence, Unavailable):
         return {}
-    word, cutoffs, top = context.words, influence.cutoffs, influence.most_influential
-    by_leverage: list[Mark] = [Guide(), Guide(x=cutoffs["leverage_2x"]), Guide(x=cutoffs["leverage_3x"])]
-    by_leverage += [influence.leverage_plot, *(Note(c.leverage, c.studentized, tidy(c.case)) for c in top)]
-    by_row: list[Mark] = [Guide(cutoffs["cooks_4_over_n"]), Guide(1), influence.cooks_plot]
-    by_row += [Note(case.row, case.cooks_d, tidy(case.case)) for case in top]
-    panels = [Panel(by_leverage, word["leverage"], word["studentized"]), Panel(by_row, word["row"], word["cooks"])]
+    words = context.words
+    cutoffs = influence.cutoffs
+    by_leverage: list[Mark] = [
+        Guide(),
+        Guide(x=cutoffs["leverage_2x"]),
+        Guide(x=cutoffs["leverage_3x"]),
+        influence.leverage_plot,
+    ]
+    by_row: list[Mark] = [Guide(intercept=cutoffs["cooks_4_over_n"]), Guide(intercept=1), influence.cooks_plot]
+    for case in influence.most_influential:
+        by_leverage.append(Note(case.leverage, case.studentized, tidy(case.case)))
+        by_row.append(Note(case.row, case.cooks_d, tidy(case.case)))
+    panels = [Panel(by_leverage, words["leverage"], words["studentized"]), Panel(by_row, words["row"], words["cooks"])]
     return {"influence": single_row(panels)}
 
 
 def _probed(probes: Probes, context: Context) -> dict[str, Chart]:
-    charts, label = {}, context.label
+    charts = {}
     for number, term in enumerate(context.coding.formula.terms, 1):
-        if (plot := probes.interaction_plots.get(term.name)) and len(plot.lines) <= MOST_LINES:
+        plot = probes.interaction_plots.get(term.name)
+        if plot and len(plot.lines) <= MOST_LINES:
             charts[f"interaction-{number}"] = _interaction(plot, term, context)
     for number, (name, curve) in enumerate(probes.curves.items(), 1):
-        marks: list[Mark] = [curve.cases, Band(curve.x, *curve.band[1:]), Line(curve.x, curve.band[0])]
-        marks += [Guide(x=point.at) for point in curve.turning_points]
-        charts[f"curve-{number}"] = single_row([Panel(marks, label(name), label.outcome)], 2.6)
-    return charts | ({"plane": _plane(probes.plane, label)} if probes.plane else {})
+        charts[f"curve-{number}"] = _curve(curve, context.label(name), context.label.outcome)
+    if probes.plane:
+        charts["plane"] = _plane(probes.plane, context.label)
+    return charts
 
 
-def _short(value: float) -> str:
-    return (f"{value:,.0f}" if 1000 <= abs(value) < 1e7 else f"{value:.4g}").replace("-", "−")
+def _curve(curve: Curve, x_label: str, y_label: str) -> Chart:
+    fitted, low, high = curve.band
+    marks: list[Mark] = [curve.cases, Band(curve.x, low, high), Line(curve.x, fitted)]
+    marks += [Guide(x=point.at) for point in curve.turning_points]
+    return single_row([Panel(marks, x_label, y_label)], height=2.6)
+
+
+def _briefly(values: Sequence[float | str]) -> list[str]:
+    """Numbers get four digits, or as many more as tell them apart."""
+    for digits in range(4, 16):
+        texts = [value if isinstance(value, str) else _rounded(value, digits) for value in values]
+        if len(set(texts)) == len(set(values)):
+            break
+    return texts
+
+
+def _rounded(value: float, digits: int) -> str:
+    is_whole = 10 ** (digits - 1) <= abs(value) < 1e7
+    return format(value, ",.0f" if is_whole else f",.{digits}g").replace("-", "−")
 
 
 def _interaction(plot: InteractionPlot, term: Term, context: Context) -> Chart:
     focal, *moderators = (context.label(part.variable) for part in term.parts)
-    names = [str(level) for level in plot.x] if term.parts[0].variable in context.coding.factors else None
+    is_categorical = term.parts[0].variable in context.coding.factors
+    x = np.arange(len(plot.x)) if is_categorical else plot.x
+    entries = _legend(moderators, [setting for setting, _ in plot.lines])
+    lines = [Line(x, y, label=entry) for (_, y), entry in zip(plot.lines, entries, strict=True)]
+    names = [str(level) for level in plot.x] if is_categorical else None
+    return Grid([[Panel(lines, focal, context.label.outcome, x_names=names)]], columns=1, row_height=2.6)
 
-    def legend(values: list[float | str]) -> str:
-        shown = [value if isinstance(value, str) else _short(value) for value in values]
-        return ", ".join(f"{name} = {value}" for name, value in zip(moderators, shown, strict=True))
 
-    lines = [Line(np.arange(len(names)) if names else plot.x, y, label=legend(at)) for at, y in plot.lines]
-    return Chart([[Panel(lines, focal, context.label.outcome, x_names=names)]], 1, 2.6)
+def _legend(moderators: list[str], settings: list[list[float | str]]) -> list[str]:
+    """The caption names the moderators in full. Here a long name would crowd out the values."""
+    longest = _LEGEND_NAME_CHARACTERS // len(moderators)
+    by_moderator = []
+    for position, name in enumerate(moderators):
+        short_name = name if len(name) <= longest else name[: longest - 1].rstrip() + "…"
+        values = _briefly([setting[position] for setting in settings])
+        by_moderator.append([f"{short_name} = {value}" for value in values])
+    return [", ".join(entry) for entry in zip(*by_moderator, strict=True)]
+
+
+def _oblique(across: Any, back: Any, up: Any) -> tuple[Any, Any]:
+    """Where points of the unit cube fall on the page."""
+    return np.add(across, np.multiply(0.55, back)), np.add(up, np.multiply(0.4, back))
 
 
 def _plane(plane: Plane, label: Labels) -> Chart:
     """An oblique view of the box that holds the data."""
     every = np.concatenate([plane.cases, plane.grid.reshape(3, -1)], axis=1)
-    low, high = every.min(axis=1), every.max(axis=1)
-
-    def seen(x: Any, z: Any, y: Any) -> tuple[Any, Any]:
-        return np.add(x, np.multiply(0.55, z)), np.add(y, np.multiply(0.4, z))
+    low = every.min(axis=1)
+    high = every.max(axis=1)
 
     def placed(points: np.ndarray) -> tuple[Any, Any]:
-        return seen(*((points[i] - low[i]) / (high[i] - low[i]) for i in range(3)))
+        return _oblique(*((points[axis] - low[axis]) / (high[axis] - low[axis]) for axis in range(3)))
 
-    marks: list[Mark] = [Line(*seen([0, 1, 1, 0, 0], [0, 0, 1, 1, 0], [0] * 5), "guide")]
-    marks += [Line(*seen([x, x], [z, z], [0, 1]), "guide") for x, z in product((0, 1), repeat=2) if z or not x]
+    floor = Line(*_oblique([0, 1, 1, 0, 0], [0, 0, 1, 1, 0], [0] * 5), "guide")
+    posts = [Line(*_oblique([across] * 2, [back] * 2, [0, 1]), "guide") for across, back in ((0, 0), (0, 1), (1, 1))]
     x, y = placed(plane.grid)
-    marks += [Line(*line, "mesh") for line in [*zip(x, y, strict=True), *zip(x.T, y.T, strict=True)]]
-    marks.append(Cloud(*placed(plane.cases)))
-    anchors = [lambda u: (u, -0.07), lambda u: (1.16 + 0.55 * u, 0.4 * u), lambda u: (-0.13, 0.03 + 0.97 * u)]
-    for i, anchor in enumerate(anchors):
-        marks += [Note(*anchor(u), _short(end), True) for u, end in ((0, low[i]), (1, high[i]))]
-    names = zip([(0.5, -0.13), (1.72, 0.17), (0.05, 1.14)], [*map(label, plane.predictors), label.outcome], strict=True)
-    marks += [Note(*at, name, True) for at, name in names]
-    marks.append(Line([-0.35, 2.05], [-0.15, 1.4], "none"))  # leaves room for the names
-    return Chart([[Panel(marks, axes=False)]], 1, 3.2, 5.6)
+    mesh = [Line(*line, "mesh") for line in [*zip(x, y, strict=True), *zip(x.T, y.T, strict=True)]]
+    names = [*map(label, plane.predictors), label.outcome]
+    ends = [_briefly(pair) for pair in zip(low.tolist(), high.tolist(), strict=True)]
+    marks: list[Mark] = [floor, *posts, *mesh, Cloud(*placed(plane.cases)), *_edge_labels(names, ends)]
+    panel = Panel(marks, x_bounds=Bounds(-0.47, 2.17), y_bounds=Bounds(-0.23, 1.48), has_axes=False)
+    return Grid([[panel]], columns=1, row_height=3.2, width=5.6)
+
+
+def _edge_labels(names: list[str], ends: list[list[str]]) -> list[Label]:
+    """The name, least and greatest value of the variables that run across, back and up."""
+    across, back, up = ends
+    return [
+        Label(0.5, -0.15, names[0]),
+        Label(0, -0.05, across[0]),
+        Label(0.98, -0.06, across[1]),
+        Label(1.45, 0.17, names[1], "left", width=105),
+        Label(1.09, 0.01, back[0], "left"),
+        Label(1.6, 0.4, back[1], "left"),
+        Label(0, 1.14, names[2], width=135),
+        Label(-0.04, 0.03, up[0], "right"),
+        Label(-0.04, 1, up[1], "right"),
+    ]
 
 
 CHARTS: dict[str, Callable[[Any, Context], dict[str, Chart]]] = {
