@@ -2,7 +2,7 @@
 
 import re
 
-from regpipe.engine.plan import software
+from regpipe.engine.fingerprints import software
 from regpipe.report.assemble import Provenance, assemble
 from regpipe.report.document import Figure, Heading, Paragraph, Table, plain_text
 from regpipe.report.sections import Options, write_section
@@ -10,7 +10,7 @@ from support import ROOT
 
 
 def document(regression, results=None, full=True):
-    regression.plots = full
+    regression.settings["plots"] = full
     results = results or regression.results
     section = write_section(ROOT, "main", {"main": results}, Options(full, True, 1))
     provenance = Provenance(results.description.reading, "0" * 64, software())

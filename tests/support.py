@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from regpipe.analysis.checking import check_study, file_reader
-from regpipe.analysis.pipeline import Pipeline
-from regpipe.data.cleaning.clean import clean
+from regpipe.analysis.checking import check_study
 from regpipe.errors import StudyError
+from regpipe.stages.lazy import Stages
 from regpipe.study.load import load_study
+from regpipe.study.settings import fit_settings
 
 ROOT = Path(__file__).resolve().parent.parent
 REGPIPE = [sys.executable, "-m", "regpipe"]
@@ -51,11 +51,27 @@ def edit(file, old, new):
     file.with_suffix(".new").replace(file)
 
 
-def pipeline(folder, model="main", outcome=None, **options):
+class Pipeline(Stages):
+    """The stages of a study folder's model, in memory."""
+
+    def __init__(self, study, settings):
+        self.study = study
+        super().__init__(settings)
+        self.cleaned  # noqa: B018
+
+    @property
+    def sample(self):
+        return self.scored.sample
+
+    @property
+    def results(self):
+        return self.make("results").labelled(self.study.labels)
+
+
+def pipeline(folder, model="main", outcome=None, plots=False):
     study = load_study(folder).study
-    read = file_reader(folder, study)
-    cleaned = clean(read(study.data.path), study, model)
-    return Pipeline(study, model, outcome or study.models[model].all_outcomes[0], cleaned, read, **options)
+    settings = fit_settings(study, model, outcome or study.models[model].all_outcomes[0], folder)
+    return Pipeline(study, settings | {"plots": plots, "case_data": True})
 
 
 def problems(folder):

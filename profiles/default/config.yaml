@@ -5,9 +5,8 @@ scheduler: greedy
 scheduler-subsample: 24
 # The default of 100 a second would hold back a study of many small models.
 max-jobs-per-timespan: 10000/1s
-# File names carry fingerprints, so Snakemake's own records add nothing.
+# Fingerprints decide what is out of date, so Snakemake need only look at what is there.
 rerun-triggers: [mtime]
-drop-metadata: true
 # regpipe holds a lock that ends with its process, and every file appears whole or not at all.
 nolock: true
 rerun-incomplete: true

@@ -10,6 +10,7 @@ STUDY_FILE = Path("config/config.yaml")
 SCHEMA_FILE = Path("config/study.schema.json")
 TEMPLATES = Path("reports/templates")
 RESULTS = Path("results")
+CACHE = RESULTS / ".cache"
 
 
 def files_under(folder: Path) -> list[Path]:

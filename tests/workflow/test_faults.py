@@ -32,7 +32,7 @@ def start(folder):
 
 def assert_all_end(processes):
     deadline = time.monotonic() + 20
-    while alive := [own for own in processes if own.is_running() and own.status() != psutil.STATUS_ZOMBIE]:
+    while alive := [p for p in processes if p.is_running() and p.status() != psutil.STATUS_ZOMBIE]:
         assert time.monotonic() < deadline, alive
         time.sleep(0.05)
 
@@ -40,7 +40,7 @@ def assert_all_end(processes):
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
 def test_a_run_stopped_again_and_again_recovers(tmp_path, undisturbed, stop):
     folder = write_study(tmp_path, STUDY)
-    for moment in ("Cleaning", "Checking", "Drawing", "Laying out"):
+    for moment in ("Cleaning", "Checking", "Drawing", "Saving report.pdf"):
         with start(folder) as run:
             assert any(moment in line for line in run.stdout)
             workers = psutil.Process(run.pid).children(recursive=True)

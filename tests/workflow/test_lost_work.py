@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from regpipe.engine.session import Session
+from regpipe.engine.run import run
+from regpipe.engine.workers import Workers
 from support import MODEL, REGPIPE, ROOT, edit, published, regpipe, survey, write_study
 
 MINE = b"an afternoon of edits"
@@ -44,24 +45,23 @@ def test_a_report_edited_after_it_was_withdrawn(study):
 @pytest.mark.parametrize("moment", ["Cleaning", "Drawing"])
 def test_a_manuscript_saved_during_a_run(study, moment):
     survey(70).to_csv(study / "data/raw/data.csv", index=False)
-    with subprocess.Popen([*REGPIPE, "run", study], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as run:
-        assert any(moment in line for line in run.stdout)
+    with subprocess.Popen([*REGPIPE, "run", study], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as job:
+        assert any(moment in line for line in job.stdout)
         (study / "results/report.docx").write_bytes(MINE)
-        run.stdout.read()
-    assert run.returncode == 0
+        job.stdout.read()
+    assert job.returncode == 0
     assert MINE in published(study).values()
 
 
-def test_a_manuscript_saved_during_a_job_that_fails_is_moved_before_snakemake_deletes_it(study, monkeypatch):
-    def save_and_fail(task):
-        (study / "results/report.docx").write_bytes(MINE)
-        raise MemoryError
+def test_a_manuscript_saved_during_a_job_that_fails_is_moved_before_snakemake_deletes_it(study):
+    class FailingWorkers(Workers):
+        def perform(self, task):
+            (study / "results/report.docx").write_bytes(MINE)
+            raise MemoryError
 
-    with closing(Session(study)) as session:
-        session.begin()
-        monkeypatch.setattr(session.workers, "perform", save_and_fail)
-        with pytest.raises(MemoryError):
-            session.perform(session.stored("docx"))
+    (study / "results/report.docx").unlink()
+    with closing(FailingWorkers()) as workers, pytest.raises(MemoryError):
+        run(study, workers=workers)
     assert published(study)["results/kept/report-1.docx"] == MINE
 
 
@@ -101,4 +101,4 @@ def test_no_stale_table_stays_after_the_cache_is_deleted(study, tmp_path):
     fresh = write_study(tmp_path / "fresh")
     shutil.copy(study / "config/config.yaml", fresh / "config")
     regpipe("run", fresh)
-    assert {name: own for name, own in published(study).items() if "/kept/" not in name} == published(fresh)
+    assert {name: content for name, content in published(study).items() if "/kept/" not in name} == published(fresh)

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from regpipe.engine import plan as planning
-from regpipe.study.load import load_study
+from regpipe.engine import fingerprints
+from regpipe.engine.run import run
 from support import ROOT, edit, published, regpipe, results, survey, write_study
 
 STUDY = """title: First
@@ -39,12 +39,12 @@ def rerun(folder, **options):
     """The rule and model of each job that ran."""
 
     def stamps():
-        return {path: path.stat().st_mtime_ns for path in (folder / "results/.cache").glob("*/*.pkl")}
+        return {path: path.stat().st_mtime_ns for path in (folder / "results/.cache").glob("*/*.log")}
 
     before = stamps()
     regpipe("run", folder, **options)
     changed = (path for path, stamp in stamps().items() if before.get(path) != stamp)
-    return {(path.parent.name, path.name.split(".")[0] if path.name.count(".") > 1 else "") for path in changed}
+    return {(path.parent.name, path.stem) for path in changed}
 
 
 def config(folder):
@@ -61,13 +61,13 @@ def test_nothing_changed_runs_nothing(study):
 def test_a_new_title_reruns_only_the_write_up(study):
     for old, new in (("First", "Second"), ("Second", "First")):
         edit(config(study), old, new)
-        assert rerun(study) == {("write_up", ""), ("html", "")}
+        assert rerun(study) == {("write_up", "study"), ("html", "study")}
         assert f"<title>{new}</title>" in (study / "results/report.html").read_text("utf-8")
 
 
 def test_editing_one_model_leaves_the_other_alone(study):
     edit(config(study), "[stress]", "[stress, w]")
-    assert {model for _, model in rerun(study)} == {"two", ""}
+    assert {model for _, model in rerun(study)} == {"two", "study"}
     assert "w" in results(study)["two"]["enter"]["terms"]
 
 
@@ -107,15 +107,16 @@ def test_changed_code_reruns_the_statistics(study, tmp_path):
         shutil.copy(ROOT / name, copy)
     from_copy = os.environ | {"PYTHONPATH": str(copy / "src")}
     assert rerun(study, env=from_copy) == set()
-    edit(copy / "src/regpipe/statistics/fit.py", "n=n,", "n=n + 1000,")
+    edit(copy / "src/regpipe/stages/preparation/model.py", "sample, alpha,", "sample, 0.2,")
     rerun(study, env=from_copy)
-    assert results(study)["two"]["enter"]["n"] == 1080
+    assert "80% CI" in (study / "results/report.html").read_text("utf-8")
 
 
-def test_another_library_version_renames_every_job(study, monkeypatch):
-    before, real = planning.Plan(study, load_study(study).study), planning.version
-    monkeypatch.setattr(planning, "version", lambda name: "99" if name == "scipy" else real(name))
-    assert not planning.Plan(study, load_study(study).study).jobs.keys() & before.jobs.keys()
+def test_another_library_version_reruns_every_job(study, monkeypatch):
+    jobs = len(list((study / "results/.cache/receipts").iterdir()))
+    real = fingerprints.version
+    monkeypatch.setattr(fingerprints, "version", lambda name: "99" if name == "scipy" else real(name))
+    assert len(run(study).ran) == jobs
 
 
 def test_a_removed_model_leaves_nothing_but_the_users_own_files(study):
@@ -131,10 +132,10 @@ def test_a_removed_model_leaves_nothing_but_the_users_own_files(study):
 
 def test_deleted_and_damaged_files_are_rebuilt(study):
     before, cache = published(study), study / "results/.cache"
-    next(cache.glob("clean/one.*.pkl")).unlink()
+    (cache / "clean/one.pkl").unlink()
     (study / "results/models/two/cases.csv").unlink()
-    next(cache.glob("probe/two.*.json")).write_text("{")
-    damaged = next(cache.glob("enter/two.*.pkl"))
+    next(path for path in cache.glob("receipts/*") if "probe/two" in path.read_text()).write_text("{")
+    damaged = cache / "enter/two.pkl"
     stamp, content = damaged.stat().st_mtime_ns, damaged.read_bytes()
     damaged.write_bytes(content[:-9] + bytes([content[-9] ^ 1]) + content[-8:])
     os.utime(damaged, ns=(stamp, stamp))
@@ -157,8 +158,26 @@ def test_a_failed_run_withdraws_the_old_report_without_losing_it(study, old, new
     assert not {"results/report.html", "results/results.json"} & published(study).keys()
     assert (study / "results/outdated/report.html").read_bytes() == before["results/report.html"]
     edit(config(study), new, old)
-    rerun(study)
+    assert rerun(study) == set()
     assert published(study) == before
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("north, west", "nort, west"), ("data.csv", "dat.csv"), ("blocks: {", "blocks: {{")]
+)
+def test_a_slip_that_is_mended_costs_no_work(study, old, new):
+    before = published(study)
+    edit(config(study), old, new)
+    regpipe("run", study, status=2)
+    edit(config(study), new, old)
+    assert rerun(study) == set()
+    assert published(study) == before
+
+
+def test_a_new_label_reruns_no_statistics(study):
+    edit(config(study), "{site: {", "{site: {label: Campus, ")
+    assert {rule for rule, _ in rerun(study)} == {"figures", "section", "write_up", "html"}
+    assert "Campus" in (study / "results/models/one/tables/coefficients.csv").read_text("utf-8")
 
 
 def test_plain_snakemake_gives_the_same_files(finished, tmp_path):

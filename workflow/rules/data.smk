@@ -1,62 +1,89 @@
+# From the data file to each model's sample. A docstring's first words are what a run shows as its progress.
+
+
 rule read:
-    """Reads the data file as it is."""
-    input:
-        needs("read"),
+    """Reading the data: every cell as the file has it."""
     output:
-        stored("read"),
+        table=stored("read"),
     log:
         logged("read"),
     priority: 50
-    threads: 1
     resources:
-        mem_mb=memory("read"),
+        mem_mb=study.memory_for_data,
+    params:
+        data_file=setting("data_file"),
     run:
-        perform(output[0])
+        call("regpipe.stages.preparation.table", output)
 
 
 rule clean:
-    """Applies exclusions, missing codes, recodes and range checks."""
+    """Cleaning: exclusions, missing codes, corrections, recodes and ranges."""
     input:
-        needs("clean"),
+        table=made_by("read"),
     output:
-        stored("clean"),
+        cleaned=stored("clean", "model"),
     log:
-        logged("clean"),
+        logged("clean", "model"),
     priority: 50
-    threads: 1
     resources:
-        mem_mb=memory("clean"),
+        mem_mb=study.memory_for_data,
+    params:
+        name=setting("name"),
+        data=setting("data"),
+        exclude=setting("exclude"),
+        variables=setting("variables"),
+        scales=setting("scales"),
+        keeps_ids=setting("keeps_ids"),
+        sample=setting("sample"),
     run:
-        perform(output[0])
+        call("regpipe.stages.preparation.cleaned", output)
 
 
 rule score:
-    """Scores the scales and deletes incomplete cases."""
+    """Scoring: scale scores, then listwise deletion."""
     input:
-        needs("score"),
+        cleaned=made_by("clean"),
     output:
-        stored("score"),
+        scored=stored("score", "model"),
     log:
-        logged("score"),
+        logged("score", "model"),
     priority: 50
-    threads: 1
     resources:
-        mem_mb=memory("score"),
+        mem_mb=study.memory_for_data,
     run:
-        perform(output[0])
+        call("regpipe.stages.preparation.scored", output)
+
+
+rule read_second_sample:
+    """Reading the second sample: cleaned and scored as the first is."""
+    input:
+        cleaned=made_by("clean"),
+    output:
+        second_sample=stored("read_second_sample", "model"),
+    log:
+        logged("read_second_sample", "model"),
+    priority: 40
+    resources:
+        mem_mb=study.memory_for_data,
+    params:
+        validation_file=only_with("validation_file"),
+        cleaning=setting("cleaning"),
+    run:
+        call("regpipe.stages.preparation.second_sample", output)
 
 
 rule export_scores:
-    """Saves the scored data as CSV."""
+    """Saving scores: the scored data, as CSV."""
     input:
-        needs("export_scores"),
+        scored=made_by("score"),
     output:
-        stored("export_scores"),
+        csv=update("results/models/{model}/scored.csv"),
     log:
-        logged("export_scores"),
+        logged("export_scores", "model"),
     priority: 0
-    threads: 1
     resources:
-        mem_mb=memory("export_scores"),
+        mem_mb=study.memory_for_data,
+    params:
+        only_with("case_data"),
     run:
-        perform(output[0])
+        call("workflow/scripts/export_scores.py", output)

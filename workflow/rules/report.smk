@@ -1,150 +1,188 @@
-# Snakemake deletes a job's outputs before it starts. update() spares a report that someone has just saved there.
-
-
-rule figures:
-    """Draws the figures of one stage's results."""
-    input:
-        needs("figures"),
-    output:
-        stored("figures"),
-    log:
-        logged("figures"),
-    priority: 10
-    threads: 1
-    resources:
-        mem_mb=memory("figures"),
-    run:
-        perform(output[0])
-
-
-rule section:
-    """Writes one model's text and tables."""
-    input:
-        needs("section"),
-    output:
-        stored("section"),
-    log:
-        logged("section"),
-    priority: 30
-    threads: 1
-    resources:
-        mem_mb=memory("section"),
-    run:
-        perform(output[0])
+# From the numbers to the documents.
+#
+# Snakemake deletes a job's outputs before it starts. update() spares a file that someone has just saved there.
 
 
 rule results:
-    """Gathers every number."""
+    """Saving results.json: every number, unrounded."""
     input:
-        needs("results"),
+        results=made_by("gather"),
     output:
-        stored("results"),
-        update("results/results.json"),
+        json=report(update("results/results.json"), category="Reports"),
     log:
         logged("results"),
     priority: 5
-    threads: 1
     resources:
-        mem_mb=memory("results"),
+        mem_mb=study.memory_for_pages,
+    params:
+        result_names=setting("result_names"),
+        alpha=setting("alpha"),
+        seed=setting("seed"),
+        data_file=setting("data_file"),
+        software=setting("software"),
     run:
-        perform(output[0])
+        call("workflow/scripts/results.py", output)
+
+
+rule figures:
+    """Drawing figures: each as a PNG, and on request as SVG and PDF."""
+    input:
+        description=made_by("describe"),
+        model=made_by("fit"),
+        enter=made_by("enter"),
+        diagnosis=made_by("assumptions"),
+        influence=made_by("influence"),
+        probes=made_by("probe"),
+    output:
+        images=stored("figures", "fit"),
+    log:
+        logged("figures", "fit"),
+    priority: 10
+    resources:
+        mem_mb=study.memory_for_data,
+    params:
+        only_with("plots"),
+        folder=setting("folder"),
+        is_first_outcome=setting("is_first_outcome"),
+        labels=setting("labels"),
+        words=setting("words"),
+        prints_ids=setting("prints_ids"),
+        figure_files=setting("figure_files"),
+    run:
+        call("workflow/scripts/figures.py", output)
+
+
+rule section:
+    """Writing: one model's text, and each of its tables as CSV."""
+    input:
+        results=made_by("gather"),
+    output:
+        section=stored("section", "model"),
+    log:
+        logged("section", "model"),
+    priority: 30
+    resources:
+        mem_mb=study.memory_for_data,
+    params:
+        name=setting("name"),
+        labels=setting("labels"),
+        templates=setting("templates"),
+        full=setting("full"),
+        case_data=setting("case_data"),
+        seed=setting("seed"),
+        prints_ids=setting("prints_ids"),
+    run:
+        call("workflow/scripts/section.py", output)
 
 
 rule write_up:
-    """Puts the sections together and numbers their tables and figures."""
+    """Writing up: the sections in order, with their tables and figures numbered."""
     input:
-        needs("write_up"),
+        sections=made_by("section"),
     output:
-        stored("write_up"),
+        document=stored("write_up"),
+        summary=update("results/summary.txt"),
     log:
         logged("write_up"),
     priority: 30
-    threads: 1
     resources:
-        mem_mb=memory("write_up"),
+        mem_mb=study.memory_for_pages,
+    params:
+        title=setting("title"),
+        authors=setting("authors"),
+        note=setting("note"),
+        paper=setting("paper"),
+        data=setting("data"),
+        identify=setting("identify"),
+        templates=setting("templates"),
+        full=setting("full"),
+        data_file=setting("data_file"),
+        software=setting("software"),
     run:
-        perform(output[0])
-
-
-rule layout:
-    """Lays out the PDF's pages, while the figures are drawn."""
-    input:
-        needs("layout"),
-    output:
-        stored("layout"),
-    log:
-        logged("layout"),
-    priority: 30
-    threads: 1
-    resources:
-        mem_mb=memory("layout"),
-    run:
-        perform(output[0])
+        call("workflow/scripts/write_up.py", output)
 
 
 rule pdf:
-    """Puts the figures on the pages."""
+    """Saving report.pdf: the pages, laid out."""
     input:
-        needs("pdf"),
+        document=made_by("write_up"),
+        images=if_made_by("figures"),
     output:
-        stored("pdf"),
-        update("results/report.pdf"),
+        pdf=report(update("results/report.pdf"), category="Reports"),
     log:
         logged("pdf"),
-    priority: 5
-    threads: 1
+    priority: 20
     resources:
-        mem_mb=memory("pdf"),
+        mem_mb=study.memory_for_pages,
+    params:
+        style=setting("style"),
     run:
-        perform(output[0])
+        call("workflow/scripts/pdf.py", output)
 
 
 rule html:
-    """One self-contained web page."""
+    """Saving report.html: one page that needs no other file."""
     input:
-        needs("html"),
+        document=made_by("write_up"),
+        images=if_made_by("figures"),
     output:
-        stored("html"),
-        update("results/report.html"),
+        html=report(update("results/report.html"), category="Reports"),
     log:
         logged("html"),
     priority: 20
-    threads: 1
     resources:
-        mem_mb=memory("html"),
+        mem_mb=study.memory_for_pages,
+    params:
+        style=setting("style"),
     run:
-        perform(output[0])
+        call("workflow/scripts/html.py", output)
 
 
 rule docx:
-    """An APA manuscript for Word."""
+    """Saving report.docx: an APA manuscript for Word."""
     input:
-        needs("docx"),
+        document=made_by("write_up"),
+        images=if_made_by("figures"),
     output:
-        stored("docx"),
-        update("results/report.docx"),
+        docx=report(update("results/report.docx"), category="Reports"),
     log:
         logged("docx"),
     priority: 5
-    threads: 1
     resources:
-        mem_mb=memory("docx"),
+        mem_mb=study.memory_for_pages,
     run:
-        perform(output[0])
+        call("workflow/scripts/docx.py", output)
 
 
 rule archive:
-    """One ZIP to deposit, which anyone can verify."""
+    """Archiving: one ZIP to deposit, which anyone can verify."""
     input:
-        needs("archive"),
+        table=made_by("read"),
+        results_json=made_by("results"),
     output:
-        stored("archive"),
-        update("results/archive.zip"),
+        archive=update("results/archive.zip"),
+        contents=update("results/archive-contents.txt"),
     log:
         logged("archive"),
     priority: 0
-    threads: 1
     resources:
-        mem_mb=memory("archive"),
+        mem_mb=study.memory_for_data,
+    params:
+        study=setting("study"),
+        study_text=setting("study_text"),
+        data_file=setting("data_file"),
+        checksums=setting("checksums"),
+        templates=setting("templates"),
     run:
-        perform(output[0])
+        call("workflow/scripts/archive.py", output)
+
+
+rule exhibit:
+    """Lets one table or figure be a target. Which of them there are is known only once they are made."""
+    input:
+        study.maker_of_exhibit,
+    output:
+        update("results/models/{fit}/{kind,tables|figures}/{name,[^/]+}"),
+    localrule: True
+    run:
+        study.require_exhibit(wildcards, output)

@@ -1,206 +1,344 @@
-rule enter:
-    """Factors the design and fits all terms at once."""
+# From a sample to every number that is reported.
+
+
+rule fit:
+    """Fitting: codes the terms and solves the model."""
     input:
-        needs("enter"),
+        cleaned=made_by("clean"),
+        scored=made_by("score"),
     output:
-        stored("enter"),
+        model=stored("fit", "fit"),
     log:
-        logged("enter"),
+        logged("fit", "fit"),
     priority: 50
-    threads: 1
     resources:
-        mem_mb=memory("enter"),
+        mem_mb=study.memory_for_data,
+    params:
+        outcome=setting("outcome"),
+        alpha=setting("alpha"),
+        errors=setting("errors"),
+        corrects_few_clusters=setting("corrects_few_clusters"),
     run:
-        perform(output[0])
+        call("regpipe.stages.preparation.model", output)
+
+
+rule enter:
+    """Testing the terms: the model with all of them at once."""
+    input:
+        model=made_by("fit"),
+    output:
+        enter=stored("enter", "fit"),
+    log:
+        logged("enter", "fit"),
+    priority: 50
+    resources:
+        mem_mb=study.memory_for_data,
+    run:
+        call("regpipe.stages.analyses.enter", output)
 
 
 rule describe:
-    """Descriptives, correlations, reliability and missing data."""
+    """Describing: descriptives, correlations, reliability and missing data."""
     input:
-        needs("describe"),
+        cleaned=made_by("clean"),
+        scored=made_by("score"),
+        model=first_made_by("fit"),
     output:
-        stored("describe"),
+        description=stored("describe", "model"),
     log:
-        logged("describe"),
+        logged("describe", "model"),
     priority: 40
-    threads: 1
     resources:
-        mem_mb=memory("describe"),
+        mem_mb=study.memory_for_data,
+    params:
+        plots=setting("plots"),
     run:
-        perform(output[0])
+        call("regpipe.stages.analyses.description", output)
 
 
 rule assumptions:
-    """Tests the assumptions and tries remedies for those that fail."""
+    """Checking assumptions: tests, plots, and a trial of remedies for those that fail."""
     input:
-        needs("assumptions"),
+        model=made_by("fit"),
+        scored=made_by("score"),
+        enter=made_by("enter"),
     output:
-        stored("assumptions"),
+        diagnosis=stored("assumptions", "fit"),
     log:
-        logged("assumptions"),
+        logged("assumptions", "fit"),
     priority: 45
-    threads: 1
     resources:
-        mem_mb=memory("assumptions"),
+        mem_mb=study.memory_for_data,
+    params:
+        plots=setting("plots"),
     run:
-        perform(output[0])
+        call("regpipe.stages.analyses.diagnosis", output)
 
 
 rule influence:
-    """Finds influential cases and refits without them."""
+    """Checking influence: the cases that matter most, and a refit without them."""
     input:
-        needs("influence"),
+        model=made_by("fit"),
+        scored=made_by("score"),
     output:
-        stored("influence"),
+        influence=stored("influence", "fit"),
     log:
-        logged("influence"),
+        logged("influence", "fit"),
     priority: 40
-    threads: 1
     resources:
-        mem_mb=memory("influence"),
+        mem_mb=study.memory_for_data,
     run:
-        perform(output[0])
-
-
-rule export_cases:
-    """Saves each case's diagnostics as CSV."""
-    input:
-        needs("export_cases"),
-    output:
-        stored("export_cases"),
-    log:
-        logged("export_cases"),
-    priority: 0
-    threads: 1
-    resources:
-        mem_mb=memory("export_cases"),
-    run:
-        perform(output[0])
-
-
-rule hierarchical:
-    """Fits each block in turn."""
-    input:
-        needs("hierarchical"),
-    output:
-        stored("hierarchical"),
-    log:
-        logged("hierarchical"),
-    priority: 40
-    threads: 1
-    resources:
-        mem_mb=memory("hierarchical"),
-    run:
-        perform(output[0])
-
-
-rule select:
-    """Backward, forward, stepwise and best-subset selection."""
-    input:
-        needs("select"),
-    output:
-        stored("select"),
-    log:
-        logged("select"),
-    priority: 40
-    threads: 1
-    resources:
-        mem_mb=memory("select"),
-    run:
-        perform(output[0])
-
-
-rule stability:
-    """Repeats the selection in bootstrap resamples."""
-    input:
-        needs("stability"),
-    output:
-        stored("stability"),
-    log:
-        logged("stability"),
-    priority: 40
-    threads: 1
-    resources:
-        mem_mb=memory("stability"),
-    run:
-        perform(output[0])
+        call("regpipe.stages.analyses.influence", output)
 
 
 rule probe:
-    """Adjusted means, simple slopes, curves, comparisons, importance and power."""
+    """Probing: adjusted means, simple slopes, curves, comparisons, importance and power."""
     input:
-        needs("probe"),
+        model=made_by("fit"),
+        scored=made_by("score"),
     output:
-        stored("probe"),
+        probes=stored("probe", "fit"),
     log:
-        logged("probe"),
+        logged("probe", "fit"),
     priority: 40
-    threads: 1
     resources:
-        mem_mb=memory("probe"),
+        mem_mb=study.memory_for_data,
+    params:
+        compare=setting("compare"),
+        power=setting("power"),
     run:
-        perform(output[0])
+        call("regpipe.stages.analyses.probes", output)
+
+
+rule hierarchical:
+    """Fitting the steps: each block in turn."""
+    input:
+        model=made_by("fit"),
+        enter=made_by("enter"),
+    output:
+        hierarchical=stored("hierarchical", "fit"),
+    log:
+        logged("hierarchical", "fit"),
+    priority: 40
+    resources:
+        mem_mb=study.memory_for_data,
+    params:
+        steps=only_with("steps"),
+    run:
+        call("regpipe.stages.analyses.hierarchical", output)
+
+
+rule select:
+    """Selecting: backward, forward, stepwise or best subsets."""
+    input:
+        model=made_by("fit"),
+    output:
+        selection=stored("select", "fit"),
+    log:
+        logged("select", "fit"),
+    priority: 40
+    resources:
+        mem_mb=study.memory_for_data,
+    params:
+        selection=only_with("selection"),
+    run:
+        call("regpipe.stages.analyses.selection", output)
+
+
+rule stability:
+    """Repeating the selection: the whole search, in bootstrap resamples."""
+    input:
+        model=made_by("fit"),
+    output:
+        stability=stored("stability", "fit"),
+    log:
+        logged("stability", "fit"),
+    priority: 40
+    resources:
+        mem_mb=study.memory_for_data,
+    params:
+        repeated_selection=only_with("repeated_selection"),
+        seed=setting("seed"),
+    run:
+        call("regpipe.stages.analyses.stability", output)
 
 
 rule bootstrap:
-    """BCa intervals."""
+    """Bootstrapping: BCa intervals."""
     input:
-        needs("bootstrap"),
+        model=made_by("fit"),
+        scored=made_by("score"),
+        enter=made_by("enter"),
     output:
-        stored("bootstrap"),
+        bootstrap=stored("bootstrap", "fit"),
     log:
-        logged("bootstrap"),
+        logged("bootstrap", "fit"),
     priority: 45
-    threads: 1
     resources:
-        mem_mb=memory("bootstrap"),
+        mem_mb=study.memory_for_data,
+    params:
+        bootstrap=only_with("bootstrap"),
+        seed=setting("seed"),
     run:
-        perform(output[0])
+        call("regpipe.stages.analyses.bootstrap", output)
 
 
 rule validate:
-    """Cross-validation and a second sample."""
+    """Validating: by cross-validation, and on a second sample."""
     input:
-        needs("validate"),
+        model=made_by("fit"),
+        second_sample=if_made_by("read_second_sample"),
     output:
-        stored("validate"),
+        validation=stored("validate", "fit"),
     log:
-        logged("validate"),
+        logged("validate", "fit"),
     priority: 40
-    threads: 1
     resources:
-        mem_mb=memory("validate"),
+        mem_mb=study.memory_for_data,
+    params:
+        validation=only_with("validation"),
+        seed=setting("seed"),
     run:
-        perform(output[0])
+        call("regpipe.stages.analyses.validation", output)
+
+
+rule read_new_cases:
+    """Reading the cases to predict: from the study file's list, or from a file."""
+    input:
+        cleaned=made_by("clean"),
+        model=made_by("fit"),
+    output:
+        new_cases=stored("read_new_cases", "fit"),
+    log:
+        logged("read_new_cases", "fit"),
+    priority: 40
+    resources:
+        mem_mb=study.memory_for_data,
+    params:
+        predict=only_with("predict"),
+        predict_file=setting("predict_file"),
+        cleaning=setting("cleaning"),
+    run:
+        call("regpipe.stages.preparation.new_cases", output)
 
 
 rule predict:
-    """Predicts new cases."""
+    """Predicting: each new case, with its intervals."""
     input:
-        needs("predict"),
+        model=made_by("fit"),
+        scored=made_by("score"),
+        new_cases=made_by("read_new_cases"),
     output:
-        stored("predict"),
+        predicted=stored("predict", "fit"),
     log:
-        logged("predict"),
+        logged("predict", "fit"),
     priority: 40
-    threads: 1
     resources:
-        mem_mb=memory("predict"),
+        mem_mb=study.memory_for_data,
     run:
-        perform(output[0])
+        call("regpipe.stages.preparation.predicted", output)
+
+
+rule list_predictions:
+    """Listing predictions: those that are reported."""
+    input:
+        model=made_by("fit"),
+        new_cases=made_by("read_new_cases"),
+        predicted=made_by("predict"),
+    output:
+        predictions=stored("list_predictions", "fit"),
+    log:
+        logged("list_predictions", "fit"),
+    priority: 40
+    resources:
+        mem_mb=study.memory_for_data,
+    params:
+        case_data=setting("case_data"),
+    run:
+        call("regpipe.stages.analyses.predictions", output)
 
 
 rule groups:
-    """Repeats the model within each level of a variable."""
+    """Fitting within groups: the analyses again in each level of a variable, and whether the levels differ."""
     input:
-        needs("groups"),
+        cleaned=made_by("clean"),
+        scored=made_by("score"),
+        model=made_by("fit"),
     output:
-        stored("groups"),
+        groups=stored("groups", "fit"),
     log:
-        logged("groups"),
+        logged("groups", "fit"),
     priority: 45
-    threads: 1
     resources:
-        mem_mb=memory("groups"),
+        mem_mb=study.memory_for_data,
+    params:
+        by=only_with("by"),
+        spec=setting("spec"),
+        seed=setting("seed"),
     run:
-        perform(output[0])
+        call("regpipe.stages.analyses.groups", output)
+
+
+rule gather:
+    """Gathering: every analysis of one fit."""
+    input:
+        model=made_by("fit"),
+        enter=made_by("enter"),
+        description=made_by("describe"),
+        diagnosis=made_by("assumptions"),
+        influence=made_by("influence"),
+        probes=made_by("probe"),
+        hierarchical=if_made_by("hierarchical"),
+        selection=if_made_by("select"),
+        stability=if_made_by("stability"),
+        bootstrap=if_made_by("bootstrap"),
+        validation=if_made_by("validate"),
+        predictions=if_made_by("list_predictions"),
+        groups=if_made_by("groups"),
+    output:
+        results=stored("gather", "fit"),
+    log:
+        logged("gather", "fit"),
+    priority: 40
+    resources:
+        mem_mb=study.memory_for_data,
+    params:
+        spec=setting("spec"),
+    run:
+        call("regpipe.stages.preparation.results", output)
+
+
+rule export_cases:
+    """Saving diagnostics: each case's, as CSV."""
+    input:
+        model=made_by("fit"),
+        scored=made_by("score"),
+    output:
+        csv=update("results/models/{fit}/cases.csv"),
+    log:
+        logged("export_cases", "fit"),
+    priority: 0
+    resources:
+        mem_mb=study.memory_for_data,
+    params:
+        only_with("case_data"),
+    run:
+        call("workflow/scripts/export_cases.py", output)
+
+
+rule export_predictions:
+    """Saving predictions: as CSV."""
+    input:
+        new_cases=made_by("read_new_cases"),
+        predicted=made_by("predict"),
+    output:
+        csv=update("results/models/{fit}/predictions.csv"),
+    log:
+        logged("export_predictions", "fit"),
+    priority: 0
+    resources:
+        mem_mb=study.memory_for_data,
+    params:
+        only_with("case_data"),
+    run:
+        call("workflow/scripts/export_predictions.py", output)

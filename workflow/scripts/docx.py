@@ -1,9 +1,11 @@
 """Writes report.docx."""
 
-from regpipe.engine.task import Stored, Task
+from collections import ChainMap
+from pathlib import Path
+
 from regpipe.render.word import write_docx
+from regpipe.report.document import Document
 
 
-def main(task: Task) -> Stored:
-    write_docx(task.output("report.docx"), task.load("write_up")["document"], task.load("figures"))
-    return {}
+def run(document: Document, images: dict[str, dict[str, bytes]], *, docx: Path) -> None:
+    write_docx(docx, document, dict(ChainMap(*images.values())))

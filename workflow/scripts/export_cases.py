@@ -1,16 +1,18 @@
 """Saves each case's diagnostics, to seven digits."""
 
+from pathlib import Path
+
 import numpy as np
 
 from regpipe.data.sample.export import case_columns, write_csv
-from regpipe.engine.task import Stored, Task
+from regpipe.data.sample.score import Scored
+from regpipe.diagnostics.influence import case_diagnostics
+from regpipe.models.model import Model
 
 
-def main(task: Task) -> Stored:
-    pipeline = task.pipeline()
-    cases, measures = pipeline.sample.cases, pipeline.case_diagnostics.columns(pipeline.model.coding.names)
-    del pipeline  # writing is slow, and need not hold the design meanwhile
+def run(model: Model, scored: Scored, *, csv: Path) -> None:
+    cases = scored.sample.cases
+    measures = case_diagnostics(model).columns(model.coding.names)
     once = np.flatnonzero(np.diff(cases.rows, prepend=-1))  # frequency weights repeat rows
     columns = [(name, measures.pop(name).astype(np.float32)[once]) for name in list(measures)]
-    write_csv(task.output("cases.csv"), [*case_columns(cases.take(once)), *columns])
-    return {}
+    write_csv(csv, [*case_columns(cases.take(once)), *columns])

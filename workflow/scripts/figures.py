@@ -1,26 +1,50 @@
-"""Draws the figures of one stage's results."""
+"""Draws the figures of one fit."""
 
 from regpipe.data.labels import with_labels
-from regpipe.engine.task import Stored, Task
+from regpipe.diagnostics.influence import Influence
+from regpipe.engine.fingerprints import TemplateFiles
+from regpipe.engine.task import Publish
+from regpipe.inference.records import Unavailable
+from regpipe.models.fit import Fit
+from regpipe.models.model import Model
 from regpipe.render.images import png, vector
 from regpipe.report.discretion import by_row
 from regpipe.report.figures import CHARTS, Context
 from regpipe.report.labels import Labels
 from regpipe.report.words import load_words
+from regpipe.stages.description import Description
+from regpipe.stages.diagnosis import Diagnosis
+from regpipe.stages.probes import Probes
 
 
-def main(task: Task) -> Stored:
-    words, fitted, stage = load_words(task.folder), task.load("enter"), task.job.stage
-    coding = fitted["model"].coding
-    measures = with_labels(task.load("score")["scored"].measures, task.study.labels)
-    labels = Labels(measures, coding, words["report"]["intercept"])
-    (shown,) = task.load(stage).values()
-    if stage == "influence" and task.study.identify != "reports":
-        shown = by_row(shown)
+def run(
+    description: Description,
+    model: Model,
+    enter: Fit,
+    diagnosis: Diagnosis,
+    influence: Influence | Unavailable,
+    probes: Probes,
+    *,
+    folder: str,
+    is_first_outcome: bool,
+    labels: dict[str, str],
+    words: TemplateFiles,
+    prints_ids: bool,
+    figure_files: bool,
+    publish: Publish,
+) -> dict[str, bytes]:
+    """Gives each PNG by the key of its figure."""
+    wording = load_words(words.folder)
+    label = Labels(with_labels(description.measures, labels), model.coding, wording["report"]["intercept"])
+    context = Context(model.coding, enter, label, wording["figures"])
+    charts = CHARTS["assumptions"](diagnosis, context) | CHARTS["probe"](probes, context)
+    charts |= CHARTS["influence"](influence if prints_ids else by_row(influence), context)
+    if is_first_outcome:  # the outcomes of a model share one description
+        charts |= CHARTS["describe"](description, context)
     images = {}
-    for name, chart in CHARTS[stage](shown, Context(coding, fitted["enter"], labels, words["figures"])).items():
-        image = images[f"{task.job.folder}/{name}"] = png(chart)
-        task.output(f"figures/{name}.png").write_bytes(image)
-        for kind in ("svg", "pdf") if task.study.figure_files else ():
-            task.output(f"figures/{name}.{kind}").write_bytes(vector(chart, kind))
+    for name, chart in charts.items():
+        images[f"{folder}/{name}"] = png(chart)
+        publish(f"{folder}/figures/{name}.png").write_bytes(images[f"{folder}/{name}"])
+        for kind in ("svg", "pdf") if figure_files else ():
+            publish(f"{folder}/figures/{name}.{kind}").write_bytes(vector(chart, kind))
     return images

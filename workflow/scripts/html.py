@@ -1,11 +1,14 @@
 """Writes report.html."""
 
-from regpipe.engine.task import Stored, Task
+from collections import ChainMap
+from pathlib import Path
+
+from regpipe.engine.fingerprints import TemplateFiles
 from regpipe.render.html import web_page
+from regpipe.report.document import Document
 from regpipe.report.words import stylesheet
 
 
-def main(task: Task) -> Stored:
-    page = web_page(task.load("write_up")["document"], stylesheet(task.folder), task.load("figures"))
-    task.output("report.html").write_bytes(page.encode())
-    return {}
+def run(document: Document, images: dict[str, dict[str, bytes]], *, style: TemplateFiles, html: Path) -> None:
+    page = web_page(document, stylesheet(style.folder), dict(ChainMap(*images.values())))
+    html.write_bytes(page.encode())

@@ -1,11 +1,13 @@
 """Writes report.pdf."""
 
-from regpipe.engine.task import Stored, Task
+from collections import ChainMap
+from pathlib import Path
+
+from regpipe.engine.fingerprints import TemplateFiles
 from regpipe.render.pdf import write_pdf
+from regpipe.report.document import Document
 from regpipe.report.words import stylesheet
 
 
-def main(task: Task) -> Stored:
-    document = task.load("write_up")["document"]
-    write_pdf(task.output("report.pdf"), document, stylesheet(task.folder), task.load("figures"))
-    return {}
+def run(document: Document, images: dict[str, dict[str, bytes]], *, style: TemplateFiles, pdf: Path) -> None:
+    write_pdf(pdf, document, stylesheet(style.folder), dict(ChainMap(*images.values())))

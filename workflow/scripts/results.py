@@ -1,25 +1,37 @@
 """Writes results.json."""
 
+from pathlib import Path
+from typing import Any
+
+from regpipe.analysis.results import Results
 from regpipe.analysis.serialize import dumps, model_entries, plain, result_name
-from regpipe.engine.task import Stored, Task
 from regpipe.errors import refusal
 from regpipe.names import quote
+from regpipe.study.settings import DataFile
 
 
-def main(task: Task) -> Stored:
-    models: Stored = {}
-    for job, results in task.results().items():
-        entries = model_entries(result_name(job.model, job.outcome if results.spec.outcomes else None), results)
+def run(
+    results: dict[str, Results],
+    *,
+    result_names: dict[str, tuple[str, str | None]],
+    alpha: float,
+    seed: int,
+    data_file: DataFile,
+    software: dict[str, str],
+    json: Path,
+) -> None:
+    models: dict[str, Any] = {}
+    for folder, (model, outcome) in result_names.items():
+        entries = model_entries(result_name(model, outcome), results[folder])
         if twice := entries.keys() & models.keys():
-            raise refusal(f"Two results would be named {quote(min(twice))}. Rename a model.", "models", job.model)
+            raise refusal(f"Two results would be named {quote(min(twice))}. Rename a model.", "models", model)
         models |= entries
-    study, reading = task.study, results.description.reading
+    reading = next(iter(results.values())).description.reading
     content = {
-        "alpha": study.alpha,
-        "seed": study.seed,
+        "alpha": alpha,
+        "seed": seed,
         "models": models,
-        "data": {"sha256": task.checksums[study.data.path], **plain(reading)},
-        "software": task.software,
+        "data": {"sha256": data_file.checksums[data_file.path], **plain(reading)},
+        "software": software,
     }
-    task.output("results.json").write_bytes(dumps(content).encode())
-    return {}
+    json.write_bytes(dumps(content).encode())

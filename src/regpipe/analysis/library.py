@@ -2,26 +2,30 @@
 
 import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from regpipe.analysis.checking import file_reader
-from regpipe.analysis.pipeline import Pipeline
 from regpipe.analysis.serialize import model_entry
 from regpipe.data import arrays
 from regpipe.data.cleaning.catalogue import Catalogue
-from regpipe.data.cleaning.clean import clean
 from regpipe.data.cleaning.recipe import terms_of
+from regpipe.data.labels import with_labels
 from regpipe.data.readers import finish
 from regpipe.data.readers.frames import frame_table, stated_levels
+from regpipe.data.sample.analysed import Sample
+from regpipe.diagnostics.influence import case_diagnostics
 from regpipe.errors import refusal
 from regpipe.models.fit import Change, Fit, change
 from regpipe.names import quote
+from regpipe.stages.description import Description
+from regpipe.stages.lazy import Stages
 from regpipe.study.load import validate
-from regpipe.study.schema import Analysis, DataSpec
+from regpipe.study.schema import Analysis, DataSpec, Study
+from regpipe.study.settings import fit_settings
 from regpipe.study.terms import Term
 
 _NAME = "model"
@@ -40,19 +44,29 @@ def regress(data: pd.DataFrame, outcome: str, predictors: Sequence[str] = (), **
     return Regression(study, data)
 
 
-class Regression(Pipeline):
+class Regression(Stages):
     """Each result is computed when it is first asked for. The methods that end in `_table` give DataFrames."""
 
-    def __init__(self, study: Analysis, data: pd.DataFrame) -> None:
-        self._table = finish(frame_table(data), "the DataFrame", study.data)
-        outcome = study.models[_NAME].all_outcomes[0]
-        super().__init__(study, _NAME, outcome, clean(self._table, study, _NAME), file_reader(Path(), study))
+    def __init__(self, study: Study, data: pd.DataFrame) -> None:
+        self.study = study
+        self.spec = study.models[_NAME]
         self._index = data.index
+        table = finish(frame_table(data), "the DataFrame", study.data)
+        super().__init__(fit_settings(study, _NAME, self.spec.all_outcomes[0], Path()) | {"plots": False}, table=table)
         self.check()
+
+    @property
+    def sample(self) -> Sample:
+        return self.scored.sample
+
+    @cached_property
+    def description(self) -> Description:
+        described = self.make("description")
+        return dataclasses.replace(described, measures=with_labels(described.measures, self.study.labels))
 
     def __repr__(self) -> str:
         terms = " + ".join(term.name for term in self.model.formula.terms)
-        return f"<Regression {self.outcome} ~ {terms}; n = {self.enter.n}, R² = {self.enter.r2:.3f}>"
+        return f"<Regression {self.settings['outcome']} ~ {terms}; n = {self.enter.n}, R² = {self.enter.r2:.3f}>"
 
     def compare(self, smaller: Sequence[str], larger: Sequence[str] | None = None) -> Change:
         """PRE and F between two nested sets of this model's terms, on its sample. `larger` defaults to all."""
@@ -82,7 +96,8 @@ class Regression(Pipeline):
 
     def case_table(self) -> pd.DataFrame:
         """A row for each analysed case, under the index that it has in the data."""
-        measures, cases = self.case_diagnostics.columns(self.model.coding.names), self.sample.cases
+        measures = case_diagnostics(self.model).columns(self.model.coding.names)
+        cases = self.sample.cases
         ids = {} if cases.ids is None else {"case": arrays.take(cases.ids, cases.rows).to_pandas().array}
         return pd.DataFrame({"row": cases.rows + 1, **ids, **measures}, index=self._index[cases.rows])
 
@@ -104,11 +119,11 @@ class Regression(Pipeline):
         return pd.DataFrame([{"check": k, "status": str(c.status), "findings": c.findings} for k, c in checks])
 
     def _terms(self, texts: Iterable[str]) -> list[Term]:
-        catalogue, own = Catalogue(self.study, self._table), self.model.formula.terms
+        catalogue = Catalogue(self.study, self.table)
         for name in self.model.formula.predictors:  # so that each column keeps the spelling that the model gave it
             catalogue.lookup(name)
         terms = [term for text in texts for term in terms_of(catalogue, text)]
-        if unknown := [term for term in terms if term not in own]:
+        if unknown := [term for term in terms if term not in self.model.formula.terms]:
             raise refusal(f"{quote(unknown[0].name)} is not a term of this model.")
         return terms
 

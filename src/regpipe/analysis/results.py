@@ -1,9 +1,11 @@
 """Everything that is known of one fitted model."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from regpipe.analysis.new_cases import Predictions, Validation
+from regpipe.data.labels import with_labels
 from regpipe.describing.reliability import Reliability
 from regpipe.diagnostics.influence import Influence
 from regpipe.inference.records import Unavailable
@@ -49,6 +51,10 @@ class Results:
     validation: Validation | None = None
     predictions: Predictions | None = None
     groups: Groups | None = None
+
+    def labelled(self, labels: Mapping[str, str]) -> "Results":
+        measures = with_labels(self.description.measures, labels)
+        return replace(self, description=replace(self.description, measures=measures))
 
     @cached_property
     def robustness(self) -> dict[str, robustness.Robustness]:

@@ -5,6 +5,7 @@ import json
 import platform
 import shutil
 import tempfile
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -14,14 +15,17 @@ from regpipe.archive.derive import Publisher
 from regpipe.archive.paths import CHECKSUMS, FORMAT, MANIFEST, RESULTS_FILE
 from regpipe.archive.rerun import rerun
 from regpipe.archive.software import installed_versions, software_files
+from regpipe.data.labels import with_labels
 from regpipe.data.table import RawTable
 from regpipe.engine import storage
-from regpipe.engine.outputs import PARTIAL
-from regpipe.engine.plan import Plan
+from regpipe.engine.graph import stored_path
+from regpipe.engine.places import PARTIAL
+from regpipe.engine.subjects import folder_names
 from regpipe.errors import RegpipeError
 from regpipe.report.discretion import public_changes
 from regpipe.report.templates import own_templates
 from regpipe.resources import files_under
+from regpipe.stages.description import Description
 from regpipe.study.files import checksum, named_files
 from regpipe.study.load import load_study
 from regpipe.study.schema import Study
@@ -29,7 +33,7 @@ from regpipe.zips import write_zip
 
 
 def build_archive(
-    path: Path, folder: Path, study: Study, tables: dict[str, RawTable], checksums: dict[str, str]
+    path: Path, folder: Path, study: Study, tables: dict[str, RawTable], checksums: dict[str, str], results_json: Path
 ) -> str:
     """Gives a note of what went in."""
     with tempfile.TemporaryDirectory(suffix=".part", dir=folder / PARTIAL) as name:
@@ -39,24 +43,24 @@ def build_archive(
             (copy := scratch / template.relative_to(folder)).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(template, copy)
         rerun(scratch)
-        _check_same_numbers(folder, scratch)
-        plan = Plan(scratch, load_study(scratch).study)
-        withheld = set(named_files(plan.study).values()) if study.archive.data == "none" else set()
+        _check_same_numbers(results_json, scratch / RESULTS_FILE)
+        archived = load_study(scratch).study
+        withheld = set(named_files(archived).values()) if study.archive.data == "none" else set()
         files: dict[str, bytes | Path] = {
             inside: file
             for file in files_under(scratch)
             if (inside := file.relative_to(scratch).as_posix()) not in withheld
             and not inside.startswith((".snakemake/", "results/.cache/"))
         }
-        originals = {published.paths[own]: digest for own, digest in checksums.items() if own in published.paths}
-        document = storage.load(scratch / plan.of_rule("write_up")[0].path)["document"]
-        descriptions = [storage.load(scratch / job.path)["description"] for job in plan.of_rule("describe")]
+        originals = {published.paths[name]: digest for name, digest in checksums.items() if name in published.paths}
+        document = storage.load(scratch / stored_path("write_up"))
+        descriptions = _descriptions(scratch, archived)
         versions = installed_versions()
         manifest = {"format": FORMAT, "data": study.archive.data, "originals": originals}
         manifest |= {"versions": {"python": platform.python_version()} | versions}
         files |= software_files(versions) | {
             "README.md": describe.readme(study, document, published, originals).encode(),
-            "codebook.csv": describe.codebook(plan.study, descriptions, public_changes(published.changes)).encode(),
+            "codebook.csv": describe.codebook(archived, descriptions, public_changes(published.changes)).encode(),
             MANIFEST: json.dumps(manifest, indent=1).encode(),
         }
         digests = {name: _digest(files[name]) for name in sorted(files)}
@@ -71,8 +75,15 @@ def _digest(content: bytes | Path) -> str:
     return checksum(content) if isinstance(content, Path) else hashlib.sha256(content).hexdigest()
 
 
-def _check_same_numbers(folder: Path, scratch: Path) -> None:
-    original, published = (json.loads((own / RESULTS_FILE).read_bytes())["models"] for own in (folder, scratch))
+def _descriptions(folder: Path, study: Study) -> list[Description]:
+    paths = [stored_path("describe", model) for model in folder_names(list(study.models)).values()]
+    descriptions = [storage.load(folder / path) for path in paths]
+    return [replace(described, measures=with_labels(described.measures, study.labels)) for described in descriptions]
+
+
+def _check_same_numbers(original_json: Path, published_json: Path) -> None:
+    original = json.loads(original_json.read_bytes())["models"]
+    published = json.loads(published_json.read_bytes())["models"]
     for name, model in published.items():
         if not model.get("predictions") and "predictions" in original[name]:  # per-case, so `none` leaves them out
             original[name]["predictions"] = []

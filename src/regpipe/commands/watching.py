@@ -1,15 +1,20 @@
 """regpipe watch."""
 
-import sys
+import threading
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
-from regpipe.commands.console import report_error
-from regpipe.commands.running import cores, every_problem, make, open_session, print_summary
-from regpipe.engine.session import Session
+from regpipe.commands.console import report_error, say
+from regpipe.commands.process import ready_to_run
+from regpipe.commands.progress import Progress
+from regpipe.commands.running import print_summary
+from regpipe.engine.events import CancelledError, Event, Finished
+from regpipe.engine.launch import cores
+from regpipe.engine.run import run
+from regpipe.engine.workers import Workers
 from regpipe.errors import StudyError
-from regpipe.resources import RESULTS, ROOT, STUDY_FILE, TEMPLATES, files_under
+from regpipe.resources import RESULTS, STUDY_FILE, TEMPLATES, files_under
 from regpipe.study.files import named_files, spellings
 from regpipe.study.load import load_study
 
@@ -22,16 +27,16 @@ def watch_study(folder: Path) -> None:
     """The files are looked at by their paths. Notices from the system miss a swapped folder and the end of a link."""
     if not (folder / STUDY_FILE).is_file():
         load_study(folder)  # refuses, and says how to start
-    with open_session(folder) as session:
-        rules = sorted(path.stem for path in (ROOT / "workflow/scripts").glob("*.py"))
-        session.workers.start(rules, min(cores(), 4), versatile=True)
+    whole_path = folder.resolve()
+    with ready_to_run() as cancel, closing(Workers()) as workers:
+        workers.start(["numbers", "pages", "numbers", "numbers"][: max(2, cores())], versatile=True)
         while True:
-            before = _state(session.folder, [])  # first, so that an edit made while it is being read counts
-            data = _data_files(session.folder)
-            before = _state(session.folder, data) | before
-            _run_once(session, folder)
-            print("Watching for changes. Press Ctrl-C to stop.", file=sys.stderr, flush=True)
-            _wait_for_a_change(session.folder, data, before)
+            before = _state(whole_path, [])  # first, so that an edit made while it is being read counts
+            data = _data_files(whole_path)
+            before = _state(whole_path, data) | before
+            _run_once(folder, workers, cancel)
+            say("Watching for changes. Press Ctrl-C to stop.")
+            _wait_for_a_change(whole_path, data, before, cancel)
 
 
 def _data_files(folder: Path) -> list[Path]:
@@ -52,27 +57,32 @@ def _state(folder: Path, data: list[Path]) -> State:
     return state
 
 
-def _wait_for_a_change(folder: Path, data: list[Path], before: State) -> None:
+def _wait_for_a_change(folder: Path, data: list[Path], before: State, cancel: threading.Event) -> None:
     """And then until the files keep still, as a program may save in several steps."""
-    latest = before
-    while True:
+    previous = before
+    while not cancel.is_set():
         time.sleep(_INTERVAL)
-        previous, latest = latest, _state(folder, data)
-        if latest == previous != before:
+        latest = _state(folder, data)
+        if latest != before and latest == previous:
             return
+        previous = latest
+    raise CancelledError
 
 
-def _run_once(session: Session, shown: Path) -> None:
+def _run_once(folder: Path, workers: Workers, cancel: threading.Event) -> None:
     started = time.perf_counter()
+    progress = Progress()
+
+    def on_event(event: Event) -> None:
+        progress(event)
+        if event == Finished("html"):
+            progress.say(f"{folder / RESULTS / 'report.html'} is ready after {time.perf_counter() - started:.1f} s.")
+
     try:
-        with every_problem(session.folder):
-            session.begin()
-            if "html" in session.plan.study.formats and make(session, session.plan.of_rule("html")):
-                seconds = time.perf_counter() - started
-                print(f"{shown / RESULTS / 'report.html'} is ready after {seconds:.1f} s.", file=sys.stderr, flush=True)
-            make(session)
-            print_summary(session, shown)
+        with closing(progress):
+            outcome = run(folder, on_event=on_event, cancel=cancel, workers=workers)
+        print_summary(folder, outcome.study.formats)
+    except CancelledError:
+        raise
     except Exception as error:
         report_error(error)
-    finally:
-        session.release()

@@ -1,22 +1,42 @@
-"""Starting Snakemake. No other module imports it."""
+"""Starting Snakemake."""
 
 import io
+import logging
 import os
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stderr
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
 
 from regpipe.errors import RegpipeError
 from regpipe.resources import ROOT
 
 # Snakemake's options that print or tidy something, and run no job.
 _LOOKING = (
-    *("dryrun", "dag", "rulegraph", "filegraph", "d3dag", "summary", "detailed_summary", "lint", "print_compilation"),
-    *("list_rules", "list_target_rules", "list_changes", "list_input_changes", "list_params_changes", "list_untracked"),
-    *("list_conda_envs", "containerize", "generate_unit_tests", "archive", "unlock", "cleanup_metadata"),
-    *("cleanup_shadow", "conda_cleanup_envs", "conda_create_envs_only", "container_cleanup_images"),
+    "dryrun",
+    "dag",
+    "rulegraph",
+    "filegraph",
+    "d3dag",
+    "summary",
+    "detailed_summary",
+    "lint",
+    "print_compilation",
+    "list_rules",
+    "list_target_rules",
+    "list_changes",
+    "list_input_changes",
+    "list_params_changes",
+    "list_untracked",
+    "list_conda_envs",
+    "containerize",
+    "generate_unit_tests",
+    "archive",
+    "unlock",
+    "cleanup_metadata",
+    "cleanup_shadow",
+    "conda_cleanup_envs",
+    "conda_create_envs_only",
+    "container_cleanup_images",
     "delete_temp_output",
 )
 
@@ -32,44 +52,62 @@ def is_only_looking(arguments: Sequence[str]) -> bool:
     return bool(is_reporting or parsed.executor == "dryrun" or any(getattr(parsed, name, None) for name in _LOOKING))
 
 
-@contextmanager
-def cache_folder() -> Iterator[None]:
-    """Snakemake and the font libraries keep caches in the home folder, which some servers do not let users write to."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))  # noqa: PTH111  (never raises)
-    with ExitStack() as temporary:
-        try:
-            (cache / "snakemake").mkdir(parents=True, exist_ok=True)
-            TemporaryFile(dir=cache / "snakemake").close()
-        except OSError:
-            substitute = temporary.enter_context(TemporaryDirectory(ignore_cleanup_errors=True))
-            os.environ["XDG_CACHE_HOME"] = os.environ["MPLCONFIGDIR"] = substitute
-        yield
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def run_snakemake(folder: Path, cores: int, targets: Sequence[str], arguments: Sequence[str]) -> str | None:
-    """None if it succeeds, or else what it said. Given arguments of the user's own, it speaks for itself."""
+def run_snakemake(
+    folder: Path, targets: Sequence[str], arguments: Sequence[str], speaks: Callable[[], bool]
+) -> list[str]:
+    """Gives its complaints, of which there are none if it succeeds. It prints only while it `speaks`."""
     from snakemake import cli
 
-    own = ["--snakefile", str(ROOT / "Snakefile"), "--directory", str(folder), "--cores", str(cores)]
-    own += ["--workflow-profile", str(ROOT / "profiles/default")]
+    command = ["--snakefile", str(ROOT / "Snakefile"), "--directory", str(folder), "--cores", str(cores())]
+    command += ["--workflow-profile", str(ROOT / "profiles/default"), *_with_bundled_profile(arguments)]
+    said = io.StringIO()
+    try:
+        with redirect_stderr(said):
+            parser, parsed = cli.parse_args(command)
+    except SystemExit as ending:
+        if not ending.code:
+            raise NothingToRunError from None
+        profile = os.environ.get("SNAKEMAKE_PROFILE")
+        cause = f" SNAKEMAKE_PROFILE is set to {profile}. Correct or unset it." if profile else ""
+        raise RegpipeError(f"{said.getvalue().strip()[-600:]}\nSnakemake could not start.{cause}".strip()) from None
+    if parsed.executor in (None, "local"):  # the limiter starts a timer for each job, and protects nothing here
+        parsed.max_jobs_per_timespan = None
+    parsed.targets = [*parsed.targets, *targets]
+    with _hushed(unless=speaks) as errors:
+        succeeded = cli.args_to_api(parsed, parser)
+    return [] if succeeded else [*errors, "Snakemake could not finish the run."]
+
+
+class NothingToRunError(RegpipeError):
+    """Snakemake has printed its help or its version."""
+
+
+def _with_bundled_profile(arguments: Sequence[str]) -> Iterator[str]:
     for before, argument in zip(["", *arguments], arguments, strict=False):
         is_bundled = before == "--profile" and argument == "slurm" and not Path(argument).exists()
-        own.append(str(ROOT / "profiles/slurm") if is_bundled else argument)
-    said = io.StringIO()
-    # On the main thread, Snakemake would take over SIGTERM and never give it back.
-    with ExitStack() as quiet, ThreadPoolExecutor(1) as aside:
-        if not arguments:
-            quiet.enter_context(redirect_stdout(said))
-            quiet.enter_context(redirect_stderr(said))
-        try:
-            parser, parsed = cli.parse_args(own)
-        except SystemExit as ending:
-            if not ending.code:
-                raise
-            profile = os.environ.get("SNAKEMAKE_PROFILE")
-            cause = f" SNAKEMAKE_PROFILE is set to {profile}. Correct or unset it." if profile else ""
-            raise RegpipeError(f"{said.getvalue().strip()[-600:]}\nSnakemake could not start.{cause}".strip()) from None
-        if parsed.executor in (None, "local"):  # the limiter starts a timer for each job, and protects nothing here
-            parsed.max_jobs_per_timespan = None
-        parsed.targets = [*parsed.targets, *targets]
-        return None if aside.submit(cli.args_to_api, parsed, parser).result() else said.getvalue()
+        yield str(ROOT / "profiles/slurm") if is_bundled else argument
+
+
+@contextmanager
+def _hushed(unless: Callable[[], bool]) -> Iterator[list[str]]:
+    """Gathers the errors that it holds back from Snakemake's logger."""
+    from snakemake.logging import logger
+
+    errors = []
+
+    def gather(record: logging.LogRecord) -> bool:
+        if unless():
+            return True
+        if record.levelno >= logging.ERROR:
+            errors.append(record.getMessage())
+        return False
+
+    logger.addFilter(gather)
+    try:
+        yield errors
+    finally:
+        logger.removeFilter(gather)

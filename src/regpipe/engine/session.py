@@ -1,159 +1,172 @@
-"""One run in one study folder: its lock, its plan, its workers, and what the Snakefile asks of them."""
+"""One run in one study folder: its lock, its plan and its jobs."""
 
-import atexit
-import sys
-from collections.abc import Callable
+import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
 
-from regpipe.engine.launch import is_only_looking
-from regpipe.engine.outputs import clear_outdated, is_own_place, kept_files, rescue, set_aside_strays, sweep
-from regpipe.engine.plan import CACHE, Job, Plan
+from regpipe.engine.events import CancelledError, Finished, MovedAside, OnEvent, Planned, Started, Waiting
+from regpipe.engine.graph import Rule
+from regpipe.engine.outputs import rescue
+from regpipe.engine.places import kept_files, regpipe_writes_to
+from regpipe.engine.plan import Job, Plan
+from regpipe.engine.receipts import receipt_path
+from regpipe.engine.shelf import clear_shelf
+from regpipe.engine.subjects import Subject, subjects_of
+from regpipe.engine.sweep import is_done, remove_leftovers, set_aside_strays, sweep, withdraw_reports
 from regpipe.engine.task import Task
 from regpipe.engine.workers import Workers
 from regpipe.errors import Problems, RegpipeError, StudyError
-from regpipe.names import listing, quote
-from regpipe.resources import RESULTS, STUDY_FILE
+from regpipe.names import quote
+from regpipe.resources import CACHE, STUDY_FILE
 from regpipe.study.files import data_file, named_files
-from regpipe.study.load import describe_problems, load_study, with_lines
+from regpipe.study.load import with_lines
+from regpipe.study.overrides import Overrides, load_overridden
 from regpipe.study.schema import Study
 
-_ONCE = ("results", "pdf", "html", "docx", "archive")  # rules with an output of a fixed name, and so no wildcard
+_LOCK_POLL = 0.3  # seconds
 
 
 class Session:
-    active: "Session | None" = None  # set by regpipe's own commands, which start before Snakemake does
+    """One that is not writing only looks, or is one job of a run on another machine, and tidies nothing."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder, self.workers = folder.resolve(), Workers()
+    def __init__(
+        self,
+        folder: Path,
+        workers: Workers,
+        on_event: OnEvent,
+        cancel: threading.Event,
+        *,
+        is_writing: bool,
+        targets: Sequence[str] = (),
+    ) -> None:
+        self.folder = folder.resolve()
         self.failures: list[Exception] = []
-        self._console = sys.stderr  # as it is before Snakemake is hushed
-        self.on_job: Callable[[Job], None] = lambda job: None
+        self.finished: list[Job] = []
+        self._workers = workers
+        self._on_event = on_event
+        self._cancel = cancel
+        self.is_writing = is_writing
+        self._targets = targets
         self._lock = FileLock(self.folder / CACHE / "lock", thread_local=False)
-        self._kept: set[Path] | None = None  # as of the last time that the user was told
+        self._kept: set[Path] = set()  # as of the last time that the caller was told
+        self._done: set[Job] = set()
+        self.overrides: Overrides | None = None
+        self.study: Study
+        self.subject: Subject
+        self.data_bytes: int
         self.plan: Plan
 
-    def begin(self, *, writing: bool = True) -> None:
-        """Plans the run. One that will write first takes the folder and clears away what is out of date."""
-        self.failures = []
-        writing = writing and ((self.folder / STUDY_FILE).exists() or (self.folder / CACHE).exists())
-        if writing:
-            self._acquire()
-            self._kept = kept_files(self.folder)
-        plan = None
-        try:
-            file = load_study(self.folder)
-            try:
-                self.plan = Plan(self.folder, file.study)
-                _refuse_data_in_own_places(self.folder, file.study)
-                plan = self.plan
-            except StudyError as error:
-                raise with_lines(error, file.lines) from None
-        finally:
-            if writing:
-                sweep(self.folder, plan)
-                self._tell_what_was_kept()
-
-    def _tell_what_was_kept(self) -> None:
-        if self._kept is None:
+    def load(self, overrides: Overrides) -> None:
+        """Takes the folder, and reads the study."""
+        if overrides == self.overrides:
             return
-        before, self._kept = self._kept, kept_files(self.folder)
-        if names := [path.as_posix() for path in sorted(self._kept - before)]:
-            print(f"Moved aside, as not what regpipe last wrote in {RESULTS}: {listing(names)}", file=self._console)
-
-    def _acquire(self) -> None:
-        (self.folder / CACHE).mkdir(parents=True, exist_ok=True)
+        self.overrides = overrides
+        is_study_folder = overrides or (self.folder / STUDY_FILE).exists() or (self.folder / CACHE).exists()
+        if self.is_writing and is_study_folder and not self._lock.is_locked:
+            self._take_the_folder()
         try:
-            self._lock.acquire(timeout=0.3)
-        except Timeout:
-            print("Waiting for another run in this folder to finish.", file=sys.stderr)
-            self._lock.acquire()
+            self._read_study(overrides)
+        except (RegpipeError, OSError):
+            if self._lock.is_locked:
+                withdraw_reports(self.folder)
+            raise
 
-    def release(self) -> None:
-        self._tell_what_was_kept()
-        self._kept = None
-        self._lock.release(force=True)
+    def make_plan(self, rules: list[Rule]) -> None:
+        self.plan = Plan(rules, self.subject)
+        if self.is_writing:
+            self._done = sweep(self.folder, self.plan)
+            self._tell_what_was_kept()
+            self._on_event(Planned(len(self._due(self._target_jobs()))))
 
-    def close(self) -> None:
-        self.workers.stop()
-        self.release()
+    def outdated_jobs(self) -> set[Job]:
+        return {job for job in self.plan.jobs if not is_done(self.folder, job)}
 
-    def pending(self, targets: list[Job]) -> list[Job]:
-        """The jobs that Snakemake will run for these targets, to warm workers and count progress by."""
-        wanted = set(targets)
-        for job in reversed(self.plan.jobs.values()):
-            wanted.update(job.inputs if job in wanted else ())
-        due: dict[Job, None] = {}
-        for job in self.plan.jobs.values():
-            if job in wanted and (any(own in due for own in job.inputs) or not (self.folder / job.path).exists()):
-                due[job] = None
-        return list(due)
-
-    # What follows is the vocabulary of the Snakefile.
-
-    def targets(self) -> list[str]:
-        return [job.path.as_posix() for job in self.plan.targets]
-
-    def stored(self, rule: str) -> str:
-        return self.plan.of_rule(rule)[0].path.as_posix() if rule in _ONCE else f"{CACHE.as_posix()}/{rule}/{{job}}.pkl"
-
-    def logged(self, rule: str) -> str:
-        return self.stored(rule).removesuffix(".pkl") + ".log"
-
-    def needs(self, rule: str) -> Callable[[Any], list[str]]:
-        pattern = self.stored(rule)
-        return lambda wildcards: [job.path.as_posix() for job in self._job(pattern.format(**wildcards)).inputs]
-
-    def memory(self, rule: str) -> int:
-        """Megabytes to ask of a cluster: generous for the libraries, and growing with the data or the pages."""
-        if rule in ("write_up", "layout", "pdf", "html", "docx", "results"):
-            return 1000 + (150 if self.plan.full else 20) * len(self.plan.of_rule("enter"))
-        return 1000 + 30 * self.plan.data_bytes // 1_000_000
-
-    def perform(self, output: str) -> None:
-        job = self._job(str(output))
-        self.on_job(job)
+    def perform(self, job: Job, code: str) -> None:
         try:
-            self.workers.perform(Task.of(self.plan, job))
+            self._refuse_outdated_inputs(job)
+            if self._cancel.is_set():
+                raise CancelledError
+            self._on_event(Started(job.rule.name, job.rule.doing, job.subject.settings.get("name", "")))
+            self._workers.perform(Task.of(self.folder, job, code))
         except Exception as error:
             self.failures.append(error)
             with suppress(OSError):
-                rescue(self.folder, job)
+                rescue(self.folder, job.fingerprint, job.published.values())
             raise
+        self.finished.append(job)
+        self._on_event(Finished(job.rule.name))
 
     def succeeded(self) -> None:
-        clear_outdated(self.folder, self.plan)
-        if not self.pending(self.plan.targets):
+        if not self.is_writing:
+            return
+        clear_shelf(self.folder, self.study.formats)
+        remove_leftovers(self.folder, self.plan)
+        if self._done.union(self.finished).issuperset(self.plan.default_targets):
             set_aside_strays(self.folder)
 
-    def _job(self, path: str) -> Job:
-        if path not in self.plan.jobs:
+    def close(self) -> None:
+        if self._lock.is_locked:
+            self._tell_what_was_kept()
+            self._lock.release(force=True)
+
+    def _take_the_folder(self) -> None:
+        (self.folder / CACHE).mkdir(parents=True, exist_ok=True)
+        if not self._try_the_lock():
+            self._on_event(Waiting())
+            while not self._try_the_lock():
+                if self._cancel.is_set():
+                    raise CancelledError
+        self._kept = kept_files(self.folder)
+
+    def _try_the_lock(self) -> bool:
+        with suppress(Timeout):
+            self._lock.acquire(timeout=_LOCK_POLL)
+        return self._lock.is_locked
+
+    def _read_study(self, overrides: Overrides) -> None:
+        file = load_overridden(self.folder, overrides)
+        self.study = file.study
+        try:
+            self.subject = subjects_of(self.folder, file.study, is_overridden=bool(overrides))
+            _refuse_data_where_regpipe_writes(self.folder, file.study)
+        except StudyError as error:
+            raise with_lines(error, file.lines) from None
+        self.data_bytes = sum(
+            data_file(self.folder, path).stat().st_size for path in self.subject.settings["checksums"]
+        )
+
+    def _target_jobs(self) -> list[Job]:
+        named = [job for job in self.plan.jobs if job.rule.name in self._targets]
+        named += [self.plan.by_output[target] for target in self._targets if target in self.plan.by_output]
+        return named or self.plan.default_targets
+
+    def _due(self, targets: list[Job]) -> set[Job]:
+        """The jobs that Snakemake will run, to count progress by."""
+        due: set[Job] = set()
+        for job in self.plan.needed_for(targets):
+            if job not in self._done or not due.isdisjoint(job.needs):
+                due.add(job)
+        return due
+
+    def _refuse_outdated_inputs(self, job: Job) -> None:
+        """On a cluster each job plans for itself, and may find a study that was edited after its inputs were made."""
+        if not all((self.folder / receipt_path(needed.fingerprint)).exists() for needed in job.needs):
             raise RegpipeError("The study changed during the run. Run again.")
-        return self.plan.jobs[path]
+
+    def _tell_what_was_kept(self) -> None:
+        kept = kept_files(self.folder)
+        if newly_kept := sorted(kept - self._kept):
+            self._on_event(MovedAside(newly_kept))
+        self._kept = kept
 
 
-def _refuse_data_in_own_places(folder: Path, study: Study) -> None:
+def _refuse_data_where_regpipe_writes(folder: Path, study: Study) -> None:
     problems = Problems()
     for where, path in named_files(study).items():
-        if is_own_place(folder, data_file(folder, path)):
-            problems.add(
-                f"{quote(path)} is where regpipe writes, so a run would replace it. Copy it to data/raw.", *where
-            )
+        if regpipe_writes_to(folder, data_file(folder, path)):
+            message = f"{quote(path)} is where regpipe writes, so a run would replace it. Copy it to data/raw."
+            problems.add(message, *where)
     problems.raise_any()
-
-
-def attach(workflow: Any) -> Session:
-    """The session of the command that started Snakemake, or else a new one, as under plain snakemake."""
-    if Session.active:
-        return Session.active
-    session = Session(Path.cwd())
-    atexit.register(session.close)
-    try:
-        session.begin(writing=workflow.is_main_process and not is_only_looking(sys.argv[1:]))
-    except StudyError as error:
-        print(describe_problems(error), file=sys.stderr)
-        sys.exit(2)
-    return session

@@ -1,125 +1,92 @@
-"""One job as its script sees it."""
+"""One job as a worker gets it: its function, and what that function receives."""
 
+import inspect
 import runpy
 import time
 import traceback
-from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from regpipe.engine import storage
 from regpipe.engine.outputs import Outputs
-from regpipe.engine.plan import Job, Plan
-from regpipe.errors import RegpipeError
-from regpipe.names import quote
+from regpipe.engine.places import is_stored
+from regpipe.engine.plan import Job
 from regpipe.resources import RESULTS, ROOT
-from regpipe.study.files import checksum, data_file
-from regpipe.study.schema import Study
 
-if TYPE_CHECKING:
-    from regpipe.analysis.pipeline import Pipeline
-    from regpipe.analysis.results import Results
-    from regpipe.data.table import RawTable
-
-Stored = dict[str, Any]
+Publish = Callable[[str], Path]  # where to write a table or figure, given its path under results/models
+Source = Path | dict[str, Path] | None
 
 
 @cache
-def script(rule: str) -> Callable[["Task"], Stored]:
-    return runpy.run_path(str(ROOT / "workflow/scripts" / f"{rule}.py"))["main"]
+def function_in(code: str) -> Callable[..., Any]:
+    """The `run` of a script or a module."""
+    if code.endswith(".py"):
+        return runpy.run_path(str(ROOT / code))["run"]
+    return import_module(code).run
 
 
 @dataclass(frozen=True)
 class Task:
-    """Its methods import what they need, so that each worker loads only the libraries of its own jobs."""
-
     folder: Path
-    study: Study
-    job: Job
-    full: bool
-    checksums: dict[str, str]
-    software: dict[str, str]
+    rule: str
+    code: str
+    fingerprint: str
+    inputs: dict[str, Source]
+    settings: dict[str, Any]
+    outputs: dict[str, Path]
+    log: Path
 
     @classmethod
-    def of(cls, plan: Plan, job: Job) -> "Task":
-        """With no more of the study and its jobs than this one needs, as it is sent to another process."""
-        study = plan.study
-        if job.model:
-            study = study.model_copy(update={"models": {job.model: study.models[job.model]}})
-        job = replace(job, inputs=[replace(own, inputs=[]) for own in job.inputs])
-        return cls(plan.folder, study, job, plan.full, plan.checksums, plan.software)
-
-    @property
-    def model(self) -> str:
-        return self.job.model
-
-    def load_all(self, rule: str) -> list[Stored]:
-        return [storage.load(self.folder / job.path) for job in self.job.inputs if job.rule == rule]
-
-    def load(self, rule: str) -> Stored:
-        return {name: value for stored in self.load_all(rule) for name, value in stored.items()}
-
-    def output(self, name: str, folder: str | None = None) -> Path:
-        """Where to write a file that is to appear in the results folder."""
-        folder = folder or self.job.folder
-        return self._outputs.path_for(RESULTS / "models" / folder / name if folder else RESULTS / name)
-
-    def read_file(self, path: str) -> "RawTable":
-        from regpipe.data.readers import read_table
-
-        table = read_table(self.folder, path, self.study.data)
-        if checksum(data_file(self.folder, path)) != self.checksums[path]:
-            raise RegpipeError(f"{quote(path)} changed during the run. Run again.")
-        return table
-
-    def pipeline(self) -> "Pipeline":
-        """With the stages before this one filled in from the store."""
-        from regpipe.analysis.pipeline import Pipeline
-
-        cleaned = self.load("clean")["cleaned"]
-        pipeline = Pipeline(self.study, self.model, self.job.outcome, cleaned, self.read_file, plots=self.full)
-        vars(pipeline).update(self.load("score") | self.load("enter"))
-        return pipeline
-
-    def results(self) -> dict[Job, "Results"]:
-        """Of every fitted model among the inputs, by its `enter` job."""
-        from regpipe.analysis.results import Results
-
-        stages: dict[str, Stored] = defaultdict(dict)
-        descriptions = {}
-        for job in self.job.inputs:
-            stored = storage.load(self.folder / job.path)
-            if job.rule == "describe":  # shared by a model's outcomes
-                descriptions[job.model] = stored
-            elif job.rule == "enter":
-                stages[job.folder] |= {"coding": stored["model"].coding, "enter": stored["enter"]}
-            else:
-                stages[job.folder] |= stored
-        return {
-            job: Results(
-                self.study.models[job.model], self.study.alpha, **descriptions[job.model], **stages[job.folder]
-            )
-            for job in self.job.inputs
-            if job.rule == "enter"
-        }
-
-    @cached_property
-    def _outputs(self) -> Outputs:
-        return Outputs(self.folder, self.job)
+    def of(cls, folder: Path, job: Job, code: str) -> "Task":
+        return cls(
+            folder=folder,
+            rule=job.rule.name,
+            code=code,
+            fingerprint=job.fingerprint,
+            inputs={name: _paths_of(source) for name, source in job.inputs.items()},
+            settings=job.settings,
+            outputs=job.outputs,
+            log=job.log,
+        )
 
     def perform(self) -> None:
-        started, log = time.perf_counter(), self.folder / self.job.path.with_suffix(".log")
+        started = time.perf_counter()
+        outputs = Outputs(self.folder, self.fingerprint)
         try:
-            stored = script(self.job.rule)(self)
-            storage.save(stored, self._outputs.path_for(self.job.path))
-            self._outputs.commit()
+            self._write(outputs)
+            outputs.commit()
         except Exception:
-            self._outputs.discard()
+            outputs.discard()
             with suppress(OSError):
-                log.write_text(traceback.format_exc(), "utf-8")
+                (self.folder / self.log).write_text(traceback.format_exc(), "utf-8")
             raise
-        log.write_text(f"Done in {time.perf_counter() - started:.3f} s\n")
+        (self.folder / self.log).write_text(f"Done in {time.perf_counter() - started:.3f} s\n")
+
+    def _write(self, outputs: Outputs) -> None:
+        """The function writes the published outputs, and returns the stored one."""
+        function = function_in(self.code)
+        arguments = {name: self._load(source) for name, source in self.inputs.items()} | self.settings
+        arguments |= {name: outputs.path_for(path) for name, path in self.outputs.items() if not is_stored(path)}
+        if "publish" in inspect.signature(function).parameters:
+            arguments["publish"] = lambda name: outputs.path_for(RESULTS / "models" / name)
+        result = function(**arguments)
+        for path in filter(is_stored, self.outputs.values()):
+            storage.save(result, outputs.path_for(path))
+
+    def _load(self, source: Source) -> Any:
+        if isinstance(source, dict):
+            return {folder: self._load(path) for folder, path in source.items()}
+        if source is None:
+            return None
+        return storage.load(self.folder / source) if is_stored(source) else self.folder / source
+
+
+def _paths_of(source: Job | dict[str, Job] | None) -> Source:
+    if isinstance(source, dict):
+        return {folder: job.result for folder, job in source.items()}
+    return source.result if source else None

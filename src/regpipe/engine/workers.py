@@ -7,19 +7,31 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import Iterable
+from collections import deque
 from contextlib import suppress
 from importlib import import_module
+from itertools import chain
 from multiprocessing.connection import Connection
 from typing import Any
 
-from regpipe.engine.task import Task, script
+from regpipe.engine.events import CancelledError
+from regpipe.engine.task import Task, function_in
 from regpipe.errors import RegpipeError
 
 # How long a job waits for the worker that has its libraries, before it takes one that must import them.
 _PATIENCE = 0.3
-_PAGE_RULES = ("section", "write_up", "layout", "html")
-_LATE_RULES = ("figures", "docx")  # these run beside the layout, so loading them early would only delay it
+_PAGE_RULES = ("section", "write_up", "html", "pdf")
+# What each kind of worker imports while it waits. Figures and Word come later, and would only delay the first jobs.
+_EARLY_CODE = {
+    "numbers": [
+        "regpipe.data.readers.delimited",
+        "regpipe.stages.preparation.cleaned",
+        "regpipe.stages.preparation.results",
+        "scipy.special",
+    ],
+    "pages": [f"workflow/scripts/{rule}.py" for rule in _PAGE_RULES],
+}
+_LATE_CODE = [f"workflow/scripts/{rule}.py" for rule in ("figures", "docx")]
 # One thread each: the workers already fill the cores, and sums then do not depend on how many there are.
 _THREAD_SETTINGS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
@@ -34,14 +46,13 @@ def collect_garbage_rarely() -> None:
 
 
 class _Worker:
-    def __init__(self, kind: str, warm_rules: list[str]) -> None:
-        self.kinds, self.busy = {kind}, False
-        os.environ.update(dict.fromkeys(_THREAD_SETTINGS, "1"))
-        os.environ["MPLBACKEND"] = "agg"  # a notebook sets its own, which may not be installed here
+    def __init__(self, kinds: set[str], warm_code: list[str]) -> None:
+        self.kinds = kinds
+        self.is_busy = False
         can_fork = sys.platform == "linux" and threading.active_count() == 1 and "numpy" not in sys.modules
         context: Any = multiprocessing.get_context("fork" if can_fork else "spawn")
         self.connection, theirs = context.Pipe()
-        self.process = context.Process(target=_serve, args=(theirs, warm_rules), daemon=True)
+        self.process = context.Process(target=_serve, args=(theirs, warm_code), daemon=True)
         self.process.start()
         theirs.close()
 
@@ -50,80 +61,89 @@ class Workers:
     def __init__(self) -> None:
         self._workers: list[_Worker] = []
         self._changed = threading.Condition()
+        self._is_closed = False
 
-    def start(self, rules: Iterable[str], most: int, *, versatile: bool) -> None:
-        """Starts importing what these rules need, while Snakemake itself is still loading.
+    def start(self, kinds: list[str], *, versatile: bool = False) -> None:
+        """A worker of each kind, unless so many are there, which starts importing at once.
 
-        In a short run each worker imports only its own share. In a long one it pays for all to be ready for any job.
+        In a short run each imports only its share. In a long one it pays for all to be ready for any job.
         """
-        rules = list(dict.fromkeys(rules))
-        kinds = list(dict.fromkeys(map(speciality, rules)))
-        for kind in [*kinds, *kinds[:1] * (most - len(kinds))][len(self._workers) :]:
-            own = [rule for rule in rules if speciality(rule) == kind and rule not in _LATE_RULES]
-            self._workers.append(_Worker(kind, list(dict.fromkeys([*own, *rules * versatile]))))
-            self._workers[-1].kinds.update(kinds * versatile)
+        every_code = [*chain.from_iterable(_EARLY_CODE.values()), *_LATE_CODE]
+        for kind in kinds[len(self._workers) :]:
+            if versatile:
+                self._workers.append(_Worker(set(_EARLY_CODE), list(dict.fromkeys(_EARLY_CODE[kind] + every_code))))
+            else:
+                self._workers.append(_Worker({kind}, _EARLY_CODE[kind]))
 
     def perform(self, task: Task) -> None:
-        worker = self._take(speciality(task.job.rule))
+        worker = self._take(speciality(task.rule))
         try:
             worker.connection.send(task)
             error = worker.connection.recv()
         except (EOFError, OSError):
-            with self._changed:
+            with self._changed, suppress(ValueError):  # gone already if all were closed
                 self._workers.remove(worker)
-            raise RegpipeError(
-                f"The {task.job.rule} step was stopped from outside, perhaps for lack of memory."
-            ) from None
+            raise RegpipeError(f"The {task.rule} step was stopped from outside, perhaps for lack of memory.") from None
         with self._changed:
-            worker.busy = False
+            worker.is_busy = False
             self._changed.notify_all()
         if error is not None:
             raise error
 
-    def _take(self, kind: str) -> _Worker:
-        def idle(wanted: str | None) -> _Worker | None:
-            return next((w for w in self._workers if not w.busy and (wanted is None or wanted in w.kinds)), None)
+    def close(self) -> None:
+        with self._changed:
+            workers = self._workers
+            self._workers = []
+            self._is_closed = True
+            self._changed.notify_all()
+        for worker in workers:
+            worker.process.kill()
+        for worker in workers:
+            worker.process.join()
 
+    def _take(self, kind: str) -> _Worker:
         with self._changed:
             if any(kind in worker.kinds for worker in self._workers):
-                self._changed.wait_for(lambda: idle(kind), _PATIENCE)
-            if (worker := idle(kind) or idle(None)) is None:
-                self._workers.append(worker := _Worker(kind, []))
-            worker.busy = True
+                self._changed.wait_for(lambda: self._is_closed or self._idle(kind), _PATIENCE)
+            if self._is_closed:
+                raise CancelledError
+            worker = self._idle(kind) or self._idle(None)
+            if worker is None:
+                worker = _Worker(set(), [])
+                self._workers.append(worker)
+            worker.is_busy = True
             worker.kinds.add(kind)
             return worker
 
-    def stop(self) -> None:
-        for worker in self._workers:
-            worker.process.kill()
-        for worker in self._workers:
-            worker.process.join()
-        self._workers = []
+    def _idle(self, kind: str | None) -> _Worker | None:
+        idle = (worker for worker in self._workers if not worker.is_busy)
+        return next((worker for worker in idle if kind is None or kind in worker.kinds), None)
 
 
-def _serve(connection: Connection, warm_rules: list[str]) -> None:
+def _serve(connection: Connection, warm_code: list[str]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    os.environ.update(dict.fromkeys(_THREAD_SETTINGS, "1"))
+    os.environ["MPLBACKEND"] = "agg"  # a notebook sets its own, which may not be installed here
     threading.Thread(target=_end_with_parent, daemon=True).start()
     collect_garbage_rarely()
+    waiting_code = deque(warm_code)
     with suppress(EOFError, BrokenPipeError):
         while True:
-            while warm_rules and not connection.poll():
+            while waiting_code and not connection.poll():
                 with suppress(Exception):  # the job itself will meet the same error and report it
-                    _warm(warm_rules.pop(0))
+                    _warm(waiting_code.popleft())
             connection.send(_attempt(connection.recv()))
             if arrow := sys.modules.get("pyarrow"):
                 arrow.default_memory_pool().release_unused()
 
 
-def _warm(rule: str) -> None:
-    """Imports the rule's script, and whatever that would load on first use."""
-    script(rule)
-    if rule == "enter":
-        import_module("regpipe.analysis.pipeline")
-        import_module("scipy.special")
-    elif rule == "read":
-        import_module("regpipe.data.readers.delimited")
-    elif rule == "layout":
+def _warm(code: str) -> None:
+    if not code.endswith(".py"):
+        import_module(code)
+        return
+    function_in(code)
+    if code.endswith("pdf.py"):
         import_module("regpipe.render.pages").rehearse()
 
 
@@ -133,7 +153,7 @@ def _attempt(task: Task) -> Exception | None:
     except (RegpipeError, OSError) as error:
         return error
     except Exception:
-        return RuntimeError(f"The {task.job.rule} step failed:\n{traceback.format_exc()}")
+        return RuntimeError(f"The {task.rule} step failed:\n{traceback.format_exc()}")
     return None
 
 

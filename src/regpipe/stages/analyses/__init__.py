@@ -1,0 +1,1 @@
+"""Stages whose results are reported."""

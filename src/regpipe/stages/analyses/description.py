@@ -1,0 +1,1 @@
+from regpipe.stages.description import run  # noqa: F401

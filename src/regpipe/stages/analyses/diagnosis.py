@@ -1,0 +1,1 @@
+from regpipe.stages.diagnosis import run  # noqa: F401

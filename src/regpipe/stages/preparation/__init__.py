@@ -1,0 +1,1 @@
+"""Stages that make what other stages read."""

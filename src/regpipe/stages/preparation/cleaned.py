@@ -1,0 +1,24 @@
+"""The columns that a model uses, in the rows that no rule excludes."""
+
+from regpipe.data.cleaning.clean import clean
+from regpipe.data.cleaning.cleaned import Cleaned
+from regpipe.data.table import RawTable
+from regpipe.study.schema import DataSpec, ModelSpec, ScaleSpec, VariableSpec
+from regpipe.study.settings import cleaning_study
+
+
+def run(
+    table: RawTable,
+    *,
+    name: str,
+    data: DataSpec,
+    exclude: dict[str, str],
+    variables: dict[str, VariableSpec],
+    scales: dict[str, ScaleSpec],
+    keeps_ids: bool,
+    sample: ModelSpec,
+) -> Cleaned:
+    study = cleaning_study(
+        name=name, data=data, exclude=exclude, variables=variables, scales=scales, keeps_ids=keeps_ids, sample=sample
+    )
+    return clean(table, study, name)

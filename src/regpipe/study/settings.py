@@ -1,0 +1,131 @@
+"""The settings that rules and stages ask for by name: the keys of the study file, and what follows from them."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from regpipe.study.schema import (
+    Analysis,
+    DataSpec,
+    FileOptions,
+    ModelSpec,
+    SampleSpec,
+    ScaleSpec,
+    SelectionSpec,
+    Study,
+    ValidationSpec,
+    VariableSpec,
+)
+
+Settings = dict[str, Any]
+FULL_DETAIL_FITS = 10
+
+
+class DataFile(BaseModel, frozen=True, defer_build=True):
+    """A file and how to read it. Its folder is no part of a fingerprint, so a study can be moved with its cache."""
+
+    folder: Path = Field(exclude=True)
+    path: str
+    options: FileOptions
+    checksums: dict[str, str]  # of the file and its codebook when the run began; empty where nothing is stored
+
+
+def study_settings(study: Study, folder: Path, checksums: dict[str, str]) -> Settings:
+    fits = sum(len(spec.all_outcomes) for spec in study.models.values())
+    is_full = study.detail == "full" or (study.detail is None and fits <= FULL_DETAIL_FITS)
+    return dict(study) | {
+        "data_file": data_file_of(study, study.data.path, folder, checksums),
+        "checksums": checksums,
+        "variables": _without_labels(study.variables),
+        "scales": _without_labels(study.scales),
+        "labels": study.labels,
+        "keeps_ids": study.identify != "none",
+        "prints_ids": study.identify == "reports",
+        "full": is_full,
+        "plots": is_full,
+    }
+
+
+def model_settings(study: Study, name: str, of_study: Settings) -> Settings:
+    """A model's own `exclude` is among its `sample`, and leaves the name to the study's."""
+    spec = study.models[name]
+    main_file: DataFile = of_study["data_file"]
+    settings: Settings = spec_settings(spec) | of_study | {"name": name}
+    settings["cleaning"] = cleaning_study(
+        name=name,
+        data=study.data,
+        exclude=study.exclude,
+        variables=settings["variables"],
+        scales=settings["scales"],
+        keeps_ids=settings["keeps_ids"],
+        sample=settings["sample"].model_copy(update=_second_file_keys(spec)),
+    )
+    for key in ("validation", "predict"):
+        path = spec.other_files.get(key)
+        settings[f"{key}_file"] = path and data_file_of(study, path, main_file.folder, of_study["checksums"])
+    return settings
+
+
+def fit_settings(study: Study, name: str, outcome: str, folder: Path) -> Settings:
+    """All the settings of one fitted model, for stages that run in memory."""
+    return model_settings(study, name, study_settings(study, folder, checksums={})) | {"outcome": outcome}
+
+
+def spec_settings(spec: ModelSpec) -> Settings:
+    """Those that one model's keys settle alone. None means that the model does not ask for it."""
+    repeats_selection = spec.selection is not None and spec.selection.resamples > 0
+    return dict(spec) | {
+        "spec": spec,
+        "sample": _sample_keys(spec),
+        "errors": spec.errors,
+        "corrects_few_clusters": spec.corrects_few_clusters,
+        "steps": len(spec.blocks) if len(spec.blocks) > 1 else None,
+        "repeated_selection": spec.selection if repeats_selection else None,
+        "predict": spec.predict or None,
+    }
+
+
+def data_file_of(study: Study, path: str, folder: Path, checksums: dict[str, str]) -> DataFile:
+    options = FileOptions.model_construct(**{key: getattr(study.data, key) for key in FileOptions.model_fields})
+    known = {name: checksums[name] for name in (path, options.codebook) if name in checksums}
+    return DataFile.model_construct(folder=folder, path=path, options=options, checksums=known)
+
+
+def cleaning_study(
+    *,
+    name: str,
+    data: DataSpec,
+    exclude: dict[str, str],
+    variables: dict[str, VariableSpec],
+    scales: dict[str, ScaleSpec],
+    keeps_ids: bool,
+    sample: ModelSpec,
+) -> Analysis:
+    """A study with nothing in it but what cleaning reads."""
+    return Analysis.model_construct(
+        identify="files" if keeps_ids else "none",
+        data=data,
+        exclude=exclude,
+        variables=variables,
+        scales=scales,
+        models={name: sample},
+    )
+
+
+def _sample_keys(spec: ModelSpec) -> ModelSpec:
+    """With so much of `selection` as is checked against the model's terms."""
+    keys = {key: getattr(spec, key) for key in SampleSpec.model_fields}
+    if spec.selection and (spec.selection.always or "subsets" in spec.selection.methods):
+        keys["selection"] = SelectionSpec.model_construct(methods=spec.selection.methods, always=spec.selection.always)
+    return ModelSpec.model_construct(**keys)
+
+
+def _second_file_keys(spec: ModelSpec) -> dict[str, Any]:
+    paths = spec.other_files
+    validation = ValidationSpec.model_construct(data=paths.get("validation"))
+    return {"validation": validation, "predict": paths.get("predict", []), "skip_rows": spec.skip_rows}
+
+
+def _without_labels(declared: dict[str, Any]) -> dict[str, Any]:
+    return {name: spec.model_copy(update={"label": None}) for name, spec in declared.items()}

@@ -1,7 +1,0 @@
-"""Fits the model in each group."""
-
-from regpipe.engine.task import Stored, Task
-
-
-def main(task: Task) -> Stored:
-    return {"groups": task.pipeline().groups}

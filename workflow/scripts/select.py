@@ -1,7 +1,0 @@
-"""Selects terms."""
-
-from regpipe.engine.task import Stored, Task
-
-
-def main(task: Task) -> Stored:
-    return {"selection": task.pipeline().selection}
