@@ -31,7 +31,12 @@ def test_anchors_and_merges(tmp_path):
     assert list(pipeline(write_study(tmp_path, body)).enter.terms) == ["stress"]
 
 
-BOMB = "a0: &a0 [x, x, x, x, x]\n" + "".join(f"a{i}: &a{i} [{', '.join([f'*a{i - 1}'] * 9)}]\n" for i in range(1, 12))
+def aliases_of_aliases(depth):
+    lines = ["a0: &a0 [x, x, x, x, x]"]
+    for level in range(1, depth):
+        references = ", ".join([f"*a{level - 1}"] * 9)
+        lines.append(f"a{level}: &a{level} [{references}]")
+    return "\n".join(lines)
 
 
 @pytest.mark.parametrize(
@@ -65,7 +70,7 @@ BOMB = "a0: &a0 [x, x, x, x, x]\n" + "".join(f"a{i}: &a{i} [{', '.join([f'*a{i -
         (MODEL.replace("stress", "site^2"), 3, "cannot be raised"),
         (MODEL.replace("outcome: mood", "outcome: site"), 3, "recode"),
         ("models:\n  main:\n", 3, "Give it an outcome and predictors"),
-        (MODEL + BOMB, None, "aliases are expanded"),
+        (MODEL + aliases_of_aliases(12), None, "aliases are expanded"),
         (MODEL + "a: &a [*a]", None, "nested more than"),
         (MODEL + "a: " + "[" * 3000 + "]" * 3000, None, "nested more than"),
     ],
@@ -79,7 +84,8 @@ def test_a_fault_has_its_line_and_its_fix(tmp_path, body, line, message):
 
 def test_every_problem_is_listed_at_once(tmp_path):
     data = survey().astype({"sleep": object})
-    data.loc[3, "sleep"], data.loc[5, "q1"] = "about 7", 55
+    data.loc[3, "sleep"] = "about 7"
+    data.loc[5, "q1"] = 55
     body = MODEL.replace("stress]", "strss, s]") + "scales: {s: {items: [q1, q2], range: [1, 5]}}\ntitel: x"
     found = problems(write_study(tmp_path, body, data))
     assert len(found) == 4

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from regpipe.inference.few_clusters import CORRECTION, FewClusters
-from regpipe.inference.records import Reason
+from regpipe.inference.records import Correctable, Reason
 from regpipe.numerics.matrices import triangle
 
 
 @dataclass(frozen=True)
-class Footing:
+class Footing(Correctable):
     """The covariance and df that hold for some contrasts, or the reason why they have no test."""
 
     root: np.ndarray
@@ -18,10 +18,6 @@ class Footing:
     f_scale: float = 1
     correction: str | None = None
     reason: Reason | None = None
-
-    @property
-    def rests_on_few_clusters(self) -> bool:
-        return bool(self.correction) or self.reason == Reason.RESTS_ON_FEW_CLUSTERS
 
 
 @dataclass(frozen=True)

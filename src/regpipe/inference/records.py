@@ -41,8 +41,19 @@ class Test:
     correction: str | None = None  # for few clusters
 
 
+class Correctable:
+    """Of a record that says whether few clusters had it corrected or withheld."""
+
+    reason: Reason | None
+    correction: str | None
+
+    @property
+    def rests_on_few_clusters(self) -> bool:
+        return bool(self.correction) or self.reason == Reason.RESTS_ON_FEW_CLUSTERS
+
+
 @dataclass(frozen=True)
-class Estimate:
+class Estimate(Correctable):
     b: float
     se: float
     t: float
@@ -52,7 +63,3 @@ class Estimate:
     ci_high: float
     reason: Reason | None = None
     correction: str | None = None  # for few clusters
-
-    @property
-    def rests_on_few_clusters(self) -> bool:
-        return bool(self.correction) or self.reason == Reason.RESTS_ON_FEW_CLUSTERS

@@ -76,7 +76,8 @@ def salvage_study(folder: Path) -> StudyFile | None:
             where = error.problems[0].where
         if where[0] in ("data", "variables", "scales", "exclude") or where[2:3] == ("exclude",):
             return None
-        *parents, key = where[:3] if where[0] == "models" else where[:1]
+        depth = 3 if where[0] == "models" else 1  # a model loses one of its keys, and is not lost whole
+        *parents, key = where[:depth]
         owner = reduce(getitem, parents, tree.data)
         if not isinstance(owner, dict) or key not in owner:
             return None
@@ -136,7 +137,8 @@ def _problems(errors: list[ErrorDetails]) -> Iterator[Problem]:
 
 
 def _message(error: ErrorDetails, where: Where) -> str:
-    kind, path = error["type"], " > ".join(str(key) for key in where if isinstance(key, str))
+    kind = error["type"]
+    path = " > ".join(str(key) for key in where if isinstance(key, str))
     if kind == "extra_forbidden":
         return _unknown_key(where)
     if kind == "missing" and isinstance(where[-1], str):
