@@ -90,7 +90,7 @@ def test_documents_name_cases_by_row_and_quote_nobody(archived, tmp_path):
     assert "Case 31" in pdf_text(archived / "results/report.pdf").replace("case", "Case").replace("Cases", "Case")
 
 
-def test_the_researchers_own_files_keep_the_ids(archived):
+def test_the_files_for_the_researcher_keep_the_ids(archived):
     assert "zebra30@example.org" in (archived / "results/models/main/cases.csv").read_text("utf-8")
     assert "zebra30@example.org" in json.dumps(results(archived)["main"]["influence"])
 

@@ -63,7 +63,7 @@ def cycled(answers):
     ],
     ids=lambda scores: next(iter(scores)),
 )
-def test_each_answer_gets_its_own_point(tmp_path, scores):
+def test_each_answer_gets_a_different_point(tmp_path, scores):
     study = drafted(tmp_path, cycled(scores))
     assert pipeline(study).sample.numbers("x").tolist() == cycled(scores.values()).x.tolist()
     answer, score = list(scores.items())[-1]

@@ -123,7 +123,7 @@ def test_a_question_of_the_same_name_excludes_nobody(columns):
     assert regress(DATA.assign(**columns), "mood", "sleep").enter.n == 48
 
 
-def test_a_study_keeps_its_own_rule_for_previews_and_a_file_of_tests_is_refused():
+def test_a_study_keeps_its_rule_for_previews_and_a_file_of_tests_is_refused():
     data = DATA.assign(Status=["Survey Preview", "Spam", *["IP Address"] * 46])
     rows = regress(data, "mood", "sleep", exclude={"Mine": "Status == Survey Preview"}).scored.accounts
     assert [rule.count for rule in rows.exclusions] == [1, 1]

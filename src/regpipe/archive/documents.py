@@ -63,8 +63,10 @@ class Documents:
                 findings.faults += tables.different_cases(name, old, new)
             elif "/figures/" in name and not name.endswith(".png"):
                 self._drawn_otherwise(findings).append(f"{name} is drawn otherwise")
-            elif seen := self._readable(name, old, findings):
-                self._compare_contents(name, seen, contents(name, new), findings)
+            else:
+                seen = self._readable(name, old, findings)
+                if seen:
+                    self._compare_contents(name, seen, contents(name, new), findings)
         return findings
 
     def number_by_number(self, *, has_templates: bool) -> Findings:
