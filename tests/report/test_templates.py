@@ -16,7 +16,7 @@ from regpipe.errors import StudyError
 from regpipe.report.document import plain_text
 from regpipe.report.sandbox import HELPERS, environment
 from regpipe.report.sections import Options, write_section
-from regpipe.report.templates import own_templates
+from regpipe.report.templates import used_templates
 from regpipe.report.views import view_module, view_names
 from regpipe.report.words import load_words
 from regpipe.report.writer import Writer
@@ -268,7 +268,7 @@ def test_files_of_the_studys_own_are_included_and_archived(method_with, tmp_path
         "draft.j2": "{% not finished",
     }
     assert "All 80 consented.\nNobody paid." in method_with(files)
-    assert {file.name for file in own_templates(tmp_path)} == {"sample.j2", "advice.j2", "ethics.j2", "funding.j2"}
+    assert {file.name for file in used_templates(tmp_path)} == {"sample.j2", "advice.j2", "ethics.j2", "funding.j2"}
 
 
 def test_words_that_lack_the_newer_keys_still_serve(method_with, tmp_path):

@@ -92,7 +92,7 @@ CHANGES = [
     ("scales.trait.reverse", ["q3"], {}),
     ("scales.trait.score", "mean", {}),
     ("scales.trait.multiply", 2, {}),
-    ("scales.trait.min_items", 1, {}),
+    ("scales.trait.min_items", 1, {"scales.trait.missing_codes": [5]}),
     ("scales.trait.missing_codes", [5], {}),
     ("scales.trait.recode", {"1": 2, "2": 2, "3": 3, "4": 4, "5": 5}, {}),
     ("scales.trait.guessed", ["range"], {}),

@@ -3,6 +3,8 @@
 
 rule read:
     """Reading the data: every cell as the file has it."""
+    params:
+        data_file=setting("data_file"),
     output:
         table=stored("read"),
     log:
@@ -10,8 +12,6 @@ rule read:
     priority: 50
     resources:
         mem_mb=study.memory_for_data,
-    params:
-        data_file=setting("data_file"),
     run:
         call("regpipe.stages.preparation.table", output)
 
@@ -20,13 +20,6 @@ rule clean:
     """Cleaning: exclusions, missing codes, corrections, recodes and ranges."""
     input:
         table=made_by("read"),
-    output:
-        cleaned=stored("clean", "model"),
-    log:
-        logged("clean", "model"),
-    priority: 50
-    resources:
-        mem_mb=study.memory_for_data,
     params:
         name=setting("name"),
         data=setting("data"),
@@ -35,6 +28,13 @@ rule clean:
         scales=setting("scales"),
         keeps_ids=setting("keeps_ids"),
         sample=setting("sample"),
+    output:
+        cleaned=stored("clean", "model"),
+    log:
+        logged("clean", "model"),
+    priority: 50
+    resources:
+        mem_mb=study.memory_for_data,
     run:
         call("regpipe.stages.preparation.cleaned", output)
 
@@ -58,6 +58,9 @@ rule read_second_sample:
     """Reading the second sample: cleaned and scored as the first is."""
     input:
         cleaned=made_by("clean"),
+    params:
+        validation_file=only_with("validation_file"),
+        cleaning=setting("cleaning"),
     output:
         second_sample=stored("read_second_sample", "model"),
     log:
@@ -65,9 +68,6 @@ rule read_second_sample:
     priority: 40
     resources:
         mem_mb=study.memory_for_data,
-    params:
-        validation_file=only_with("validation_file"),
-        cleaning=setting("cleaning"),
     run:
         call("regpipe.stages.preparation.second_sample", output)
 
@@ -76,6 +76,8 @@ rule export_scores:
     """Saving scores: the scored data, as CSV."""
     input:
         scored=made_by("score"),
+    params:
+        only_with("case_data"),
     output:
         csv=update("results/models/{model}/scored.csv"),
     log:
@@ -83,7 +85,5 @@ rule export_scores:
     priority: 0
     resources:
         mem_mb=study.memory_for_data,
-    params:
-        only_with("case_data"),
     run:
         call("workflow/scripts/export_scores.py", output)

@@ -7,6 +7,12 @@ rule results:
     """Saving results.json: every number, unrounded."""
     input:
         results=made_by("gather"),
+    params:
+        result_names=setting("result_names"),
+        alpha=setting("alpha"),
+        seed=setting("seed"),
+        data_file=setting("data_file"),
+        software=setting("software"),
     output:
         json=report(update("results/results.json"), category="Reports"),
     log:
@@ -14,12 +20,6 @@ rule results:
     priority: 5
     resources:
         mem_mb=study.memory_for_pages,
-    params:
-        result_names=setting("result_names"),
-        alpha=setting("alpha"),
-        seed=setting("seed"),
-        data_file=setting("data_file"),
-        software=setting("software"),
     run:
         call("workflow/scripts/results.py", output)
 
@@ -33,13 +33,6 @@ rule figures:
         diagnosis=made_by("assumptions"),
         influence=made_by("influence"),
         probes=made_by("probe"),
-    output:
-        images=stored("figures", "fit"),
-    log:
-        logged("figures", "fit"),
-    priority: 10
-    resources:
-        mem_mb=study.memory_for_data,
     params:
         only_with("plots"),
         folder=setting("folder"),
@@ -48,6 +41,13 @@ rule figures:
         words=setting("words"),
         prints_ids=setting("prints_ids"),
         figure_files=setting("figure_files"),
+    output:
+        images=stored("figures", "fit"),
+    log:
+        logged("figures", "fit"),
+    priority: 10
+    resources:
+        mem_mb=study.memory_for_data,
     run:
         call("workflow/scripts/figures.py", output)
 
@@ -56,13 +56,6 @@ rule section:
     """Writing: one model's text, and each of its tables as CSV."""
     input:
         results=made_by("gather"),
-    output:
-        section=stored("section", "model"),
-    log:
-        logged("section", "model"),
-    priority: 30
-    resources:
-        mem_mb=study.memory_for_data,
     params:
         name=setting("name"),
         labels=setting("labels"),
@@ -71,6 +64,13 @@ rule section:
         case_data=setting("case_data"),
         seed=setting("seed"),
         prints_ids=setting("prints_ids"),
+    output:
+        section=stored("section", "model"),
+    log:
+        logged("section", "model"),
+    priority: 30
+    resources:
+        mem_mb=study.memory_for_data,
     run:
         call("workflow/scripts/section.py", output)
 
@@ -79,14 +79,6 @@ rule write_up:
     """Writing up: the sections in order, with their tables and figures numbered."""
     input:
         sections=made_by("section"),
-    output:
-        document=stored("write_up"),
-        summary=update("results/summary.txt"),
-    log:
-        logged("write_up"),
-    priority: 30
-    resources:
-        mem_mb=study.memory_for_pages,
     params:
         title=setting("title"),
         authors=setting("authors"),
@@ -98,6 +90,14 @@ rule write_up:
         full=setting("full"),
         data_file=setting("data_file"),
         software=setting("software"),
+    output:
+        document=stored("write_up"),
+        summary=update("results/summary.txt"),
+    log:
+        logged("write_up"),
+    priority: 30
+    resources:
+        mem_mb=study.memory_for_pages,
     run:
         call("workflow/scripts/write_up.py", output)
 
@@ -107,6 +107,9 @@ rule pdf:
     input:
         document=made_by("write_up"),
         images=if_made_by("figures"),
+    params:
+        only_with("wants_pdf"),
+        style=setting("style"),
     output:
         pdf=report(update("results/report.pdf"), category="Reports"),
     log:
@@ -114,8 +117,6 @@ rule pdf:
     priority: 20
     resources:
         mem_mb=study.memory_for_pages,
-    params:
-        style=setting("style"),
     run:
         call("workflow/scripts/pdf.py", output)
 
@@ -125,6 +126,9 @@ rule html:
     input:
         document=made_by("write_up"),
         images=if_made_by("figures"),
+    params:
+        only_with("wants_html"),
+        style=setting("style"),
     output:
         html=report(update("results/report.html"), category="Reports"),
     log:
@@ -132,8 +136,6 @@ rule html:
     priority: 20
     resources:
         mem_mb=study.memory_for_pages,
-    params:
-        style=setting("style"),
     run:
         call("workflow/scripts/html.py", output)
 
@@ -143,6 +145,8 @@ rule docx:
     input:
         document=made_by("write_up"),
         images=if_made_by("figures"),
+    params:
+        only_with("wants_docx"),
     output:
         docx=report(update("results/report.docx"), category="Reports"),
     log:
@@ -159,6 +163,12 @@ rule archive:
     input:
         table=made_by("read"),
         results_json=made_by("results"),
+    params:
+        study=setting("study"),
+        study_text=setting("study_text"),
+        data_file=setting("data_file"),
+        checksums=setting("checksums"),
+        templates=setting("templates"),
     output:
         archive=update("results/archive.zip"),
         contents=update("results/archive-contents.txt"),
@@ -167,12 +177,6 @@ rule archive:
     priority: 0
     resources:
         mem_mb=study.memory_for_data,
-    params:
-        study=setting("study"),
-        study_text=setting("study_text"),
-        data_file=setting("data_file"),
-        checksums=setting("checksums"),
-        templates=setting("templates"),
     run:
         call("workflow/scripts/archive.py", output)
 

@@ -6,6 +6,11 @@ rule fit:
     input:
         cleaned=made_by("clean"),
         scored=made_by("score"),
+    params:
+        outcome=setting("outcome"),
+        alpha=setting("alpha"),
+        errors=setting("errors"),
+        corrects_few_clusters=setting("corrects_few_clusters"),
     output:
         model=stored("fit", "fit"),
     log:
@@ -13,11 +18,6 @@ rule fit:
     priority: 50
     resources:
         mem_mb=study.memory_for_data,
-    params:
-        outcome=setting("outcome"),
-        alpha=setting("alpha"),
-        errors=setting("errors"),
-        corrects_few_clusters=setting("corrects_few_clusters"),
     run:
         call("regpipe.stages.preparation.model", output)
 
@@ -43,6 +43,8 @@ rule describe:
         cleaned=made_by("clean"),
         scored=made_by("score"),
         model=first_made_by("fit"),
+    params:
+        plots=setting("plots"),
     output:
         description=stored("describe", "model"),
     log:
@@ -50,8 +52,6 @@ rule describe:
     priority: 40
     resources:
         mem_mb=study.memory_for_data,
-    params:
-        plots=setting("plots"),
     run:
         call("regpipe.stages.analyses.description", output)
 
@@ -62,6 +62,8 @@ rule assumptions:
         model=made_by("fit"),
         scored=made_by("score"),
         enter=made_by("enter"),
+    params:
+        plots=setting("plots"),
     output:
         diagnosis=stored("assumptions", "fit"),
     log:
@@ -69,8 +71,6 @@ rule assumptions:
     priority: 45
     resources:
         mem_mb=study.memory_for_data,
-    params:
-        plots=setting("plots"),
     run:
         call("regpipe.stages.analyses.diagnosis", output)
 
@@ -96,6 +96,9 @@ rule probe:
     input:
         model=made_by("fit"),
         scored=made_by("score"),
+    params:
+        compare=setting("compare"),
+        power=setting("power"),
     output:
         probes=stored("probe", "fit"),
     log:
@@ -103,9 +106,6 @@ rule probe:
     priority: 40
     resources:
         mem_mb=study.memory_for_data,
-    params:
-        compare=setting("compare"),
-        power=setting("power"),
     run:
         call("regpipe.stages.analyses.probes", output)
 
@@ -115,6 +115,8 @@ rule hierarchical:
     input:
         model=made_by("fit"),
         enter=made_by("enter"),
+    params:
+        steps=only_with("steps"),
     output:
         hierarchical=stored("hierarchical", "fit"),
     log:
@@ -122,8 +124,6 @@ rule hierarchical:
     priority: 40
     resources:
         mem_mb=study.memory_for_data,
-    params:
-        steps=only_with("steps"),
     run:
         call("regpipe.stages.analyses.hierarchical", output)
 
@@ -132,6 +132,8 @@ rule select:
     """Selecting: backward, forward, stepwise or best subsets."""
     input:
         model=made_by("fit"),
+    params:
+        selection=only_with("selection"),
     output:
         selection=stored("select", "fit"),
     log:
@@ -139,8 +141,6 @@ rule select:
     priority: 40
     resources:
         mem_mb=study.memory_for_data,
-    params:
-        selection=only_with("selection"),
     run:
         call("regpipe.stages.analyses.selection", output)
 
@@ -149,6 +149,9 @@ rule stability:
     """Repeating the selection: the whole search, in bootstrap resamples."""
     input:
         model=made_by("fit"),
+    params:
+        repeated_selection=only_with("repeated_selection"),
+        seed=setting("seed"),
     output:
         stability=stored("stability", "fit"),
     log:
@@ -156,9 +159,6 @@ rule stability:
     priority: 40
     resources:
         mem_mb=study.memory_for_data,
-    params:
-        repeated_selection=only_with("repeated_selection"),
-        seed=setting("seed"),
     run:
         call("regpipe.stages.analyses.stability", output)
 
@@ -169,6 +169,9 @@ rule bootstrap:
         model=made_by("fit"),
         scored=made_by("score"),
         enter=made_by("enter"),
+    params:
+        bootstrap=only_with("bootstrap"),
+        seed=setting("seed"),
     output:
         bootstrap=stored("bootstrap", "fit"),
     log:
@@ -176,9 +179,6 @@ rule bootstrap:
     priority: 45
     resources:
         mem_mb=study.memory_for_data,
-    params:
-        bootstrap=only_with("bootstrap"),
-        seed=setting("seed"),
     run:
         call("regpipe.stages.analyses.bootstrap", output)
 
@@ -188,6 +188,9 @@ rule validate:
     input:
         model=made_by("fit"),
         second_sample=if_made_by("read_second_sample"),
+    params:
+        validation=only_with("validation"),
+        seed=setting("seed"),
     output:
         validation=stored("validate", "fit"),
     log:
@@ -195,9 +198,6 @@ rule validate:
     priority: 40
     resources:
         mem_mb=study.memory_for_data,
-    params:
-        validation=only_with("validation"),
-        seed=setting("seed"),
     run:
         call("regpipe.stages.analyses.validation", output)
 
@@ -207,6 +207,10 @@ rule read_new_cases:
     input:
         cleaned=made_by("clean"),
         model=made_by("fit"),
+    params:
+        predict=only_with("predict"),
+        predict_file=setting("predict_file"),
+        cleaning=setting("cleaning"),
     output:
         new_cases=stored("read_new_cases", "fit"),
     log:
@@ -214,10 +218,6 @@ rule read_new_cases:
     priority: 40
     resources:
         mem_mb=study.memory_for_data,
-    params:
-        predict=only_with("predict"),
-        predict_file=setting("predict_file"),
-        cleaning=setting("cleaning"),
     run:
         call("regpipe.stages.preparation.new_cases", output)
 
@@ -245,6 +245,8 @@ rule list_predictions:
         model=made_by("fit"),
         new_cases=made_by("read_new_cases"),
         predicted=made_by("predict"),
+    params:
+        case_data=setting("case_data"),
     output:
         predictions=stored("list_predictions", "fit"),
     log:
@@ -252,8 +254,6 @@ rule list_predictions:
     priority: 40
     resources:
         mem_mb=study.memory_for_data,
-    params:
-        case_data=setting("case_data"),
     run:
         call("regpipe.stages.analyses.predictions", output)
 
@@ -264,6 +264,10 @@ rule groups:
         cleaned=made_by("clean"),
         scored=made_by("score"),
         model=made_by("fit"),
+    params:
+        by=only_with("by"),
+        spec=setting("spec"),
+        seed=setting("seed"),
     output:
         groups=stored("groups", "fit"),
     log:
@@ -271,10 +275,6 @@ rule groups:
     priority: 45
     resources:
         mem_mb=study.memory_for_data,
-    params:
-        by=only_with("by"),
-        spec=setting("spec"),
-        seed=setting("seed"),
     run:
         call("regpipe.stages.analyses.groups", output)
 
@@ -295,6 +295,8 @@ rule gather:
         validation=if_made_by("validate"),
         predictions=if_made_by("list_predictions"),
         groups=if_made_by("groups"),
+    params:
+        spec=setting("spec"),
     output:
         results=stored("gather", "fit"),
     log:
@@ -302,8 +304,6 @@ rule gather:
     priority: 40
     resources:
         mem_mb=study.memory_for_data,
-    params:
-        spec=setting("spec"),
     run:
         call("regpipe.stages.preparation.results", output)
 
@@ -313,6 +313,8 @@ rule export_cases:
     input:
         model=made_by("fit"),
         scored=made_by("score"),
+    params:
+        only_with("case_data"),
     output:
         csv=update("results/models/{fit}/cases.csv"),
     log:
@@ -320,8 +322,6 @@ rule export_cases:
     priority: 0
     resources:
         mem_mb=study.memory_for_data,
-    params:
-        only_with("case_data"),
     run:
         call("workflow/scripts/export_cases.py", output)
 
@@ -331,6 +331,8 @@ rule export_predictions:
     input:
         new_cases=made_by("read_new_cases"),
         predicted=made_by("predict"),
+    params:
+        only_with("case_data"),
     output:
         csv=update("results/models/{fit}/predictions.csv"),
     log:
@@ -338,7 +340,5 @@ rule export_predictions:
     priority: 0
     resources:
         mem_mb=study.memory_for_data,
-    params:
-        only_with("case_data"),
     run:
         call("workflow/scripts/export_predictions.py", output)

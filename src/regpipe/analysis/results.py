@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
-from regpipe.analysis.new_cases import Predictions, Validation
+from regpipe.analysis.new_cases import Predictions
 from regpipe.data.labels import with_labels
 from regpipe.describing.reliability import Reliability
 from regpipe.diagnostics.influence import Influence
@@ -13,8 +14,6 @@ from regpipe.models.coding import Coding
 from regpipe.models.fit import Fit, Step
 from regpipe.models.groups import GroupDifferences
 from regpipe.resampling.bootstrap import Bootstrap
-from regpipe.selection.selected import Selection
-from regpipe.selection.stability import Stability
 from regpipe.stages.description import Description
 from regpipe.stages.diagnosis import Diagnosis
 from regpipe.stages.probes import Probes
@@ -34,7 +33,7 @@ class Groups:
 
 @dataclass(frozen=True)
 class Results:
-    """The stages that the study file does not call for are None."""
+    """The analyses that verdicts rest on are fields. One that the study does not ask for is None."""
 
     spec: ModelSpec
     alpha: float
@@ -44,13 +43,11 @@ class Results:
     diagnosis: Diagnosis
     influence: Influence | Unavailable
     probes: Probes
-    hierarchical: list[Step] | None = None
-    selection: dict[str, Selection] | None = None
-    stability: dict[str, Stability | Unavailable] | None = None
-    bootstrap: Bootstrap | Unavailable | None = None
-    validation: Validation | None = None
-    predictions: Predictions | None = None
-    groups: Groups | None = None
+    hierarchical: list[Step] | None
+    bootstrap: Bootstrap | Unavailable | None
+    predictions: Predictions | None
+    groups: Groups | None
+    others: dict[str, Any]  # every other analysis, by its stage's name, which is also its key in results.json
 
     def labelled(self, labels: Mapping[str, str]) -> "Results":
         measures = with_labels(self.description.measures, labels)
@@ -63,8 +60,8 @@ class Results:
     @property
     def scales(self) -> dict[str, Reliability]:
         """Those of this outcome and its predictors that have an alpha."""
-        own = (self.coding.formula.outcome.variable, *self.coding.formula.predictors)
-        return {name: scale for name, scale in self.description.scales.items() if name in own and scale.items}
+        used = (self.coding.formula.outcome.variable, *self.coding.formula.predictors)
+        return {name: scale for name, scale in self.description.scales.items() if name in used and scale.items}
 
     @cached_property
     def checks(self) -> dict[str, Check]:
@@ -100,17 +97,19 @@ class Results:
     @cached_property
     def standing(self) -> Standing:
         apart = [found.term.name for found in self.by_group]
-        claims = [claim for claim in self.own_claims if self._term_of(claim) not in apart]
+        claims = [claim for claim in self.whole_sample_claims if self._term_of(claim) not in apart]
         if self.groups:
             claims += difference_claims(self.groups.differences, apart, self.alpha)
             for level, within in self.groups.results.items():
                 claims += [
-                    replace(claim, group=level) for claim in within.own_claims if within._term_of(claim) in apart
+                    replace(claim, group=level)
+                    for claim in within.whole_sample_claims
+                    if within._term_of(claim) in apart
                 ]
         return Standing(claims)
 
     @cached_property
-    def own_claims(self) -> list[Claim]:
+    def whole_sample_claims(self) -> list[Claim]:
         """Of this sample as a whole, whatever its groups show."""
         intercept = self.coding.formula.intercept
         return list(model_claims(self.enter, self.influence, self.robustness, self.alpha, intercept=intercept))

@@ -18,11 +18,14 @@ def result_name(model: str, *pieces: str | None) -> str:
 def model_entries(name: str, results: Results) -> dict[str, Any]:
     """The model, and then the same within each level of `by`."""
     within = results.groups.results if results.groups else {}
-    return {name: model_entry(results)} | {result_name(name, level): model_entry(own) for level, own in within.items()}
+    of_groups = {result_name(name, level): model_entry(group) for level, group in within.items()}
+    return {name: model_entry(results)} | of_groups
 
 
 def model_entry(results: Results) -> dict[str, Any]:
-    described, coding, predictions = results.description, results.coding, results.predictions
+    described = results.description
+    coding = results.coding
+    predictions = results.predictions
     entry: dict[str, Any] = {
         "outcome": coding.formula.outcome.name,
         "standard_errors": results.spec.errors,
@@ -38,15 +41,15 @@ def model_entry(results: Results) -> dict[str, Any]:
         "mardia": described.mardia,
         "enter": results.enter,
         "hierarchical": results.hierarchical,
-        "selection": results.selection,
-        "stability": results.stability,
+        "selection": None,  # these and validation only keep their places, for `others` to fill
+        "stability": None,
         "assumptions": results.diagnosis.tests,
         "remedies": results.diagnosis.remedies,
         "influence": results.influence,
         **_fields(results.probes),
         "suppressed": results.suppressed,
         "bootstrap": results.bootstrap,
-        "validation": results.validation,
+        "validation": None,
         "predictions": predictions and predictions.first,
         "predicted": predictions and {key: getattr(predictions, key) for key in ("count", "skipped", "extrapolated")},
         "group_differences": results.groups and results.groups.differences,
@@ -55,6 +58,7 @@ def model_entry(results: Results) -> dict[str, Any]:
         "findings": results.standing.claims,
         "checks": results.checks,
     }
+    entry |= results.others
     return _record({key: value for key, value in entry.items() if value is not None})
 
 
@@ -84,7 +88,8 @@ def _entry(value: Any) -> Any:
 def _fields(record: Any) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for field in dataclasses.fields(record):
-        value, role = getattr(record, field.name), field.metadata.get("json")
+        value = getattr(record, field.name)
+        role = field.metadata.get("json")
         if role == "inline":
             found |= _fields(value)
         elif role != "hidden" and value is not None:
@@ -94,7 +99,8 @@ def _fields(record: Any) -> dict[str, Any]:
 
 def _record(fields: dict[str, Any]) -> dict[str, Any]:
     """Adds `reasons`, which has a reason for each null."""
-    general, specific = fields.pop("reason", None), fields.pop("reasons", {})
+    general = fields.pop("reason", None)
+    specific = fields.pop("reasons", {})
     record = {key: plain(value) for key, value in fields.items()}
     reasons = {
         key: value.reason if isinstance(value, Unavailable) else specific.get(key, general or Reason.UNDEFINED)

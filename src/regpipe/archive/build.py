@@ -23,7 +23,7 @@ from regpipe.engine.places import PARTIAL
 from regpipe.engine.subjects import folder_names
 from regpipe.errors import RegpipeError
 from regpipe.report.discretion import public_changes
-from regpipe.report.templates import own_templates
+from regpipe.report.templates import used_templates
 from regpipe.resources import files_under
 from regpipe.stages.description import Description
 from regpipe.study.files import checksum, named_files
@@ -39,19 +39,15 @@ def build_archive(
     with tempfile.TemporaryDirectory(suffix=".part", dir=folder / PARTIAL) as name:
         scratch = Path(name)
         published = Publisher(folder, study, tables, scratch).publish()
-        for template in own_templates(folder):
-            (copy := scratch / template.relative_to(folder)).parent.mkdir(parents=True, exist_ok=True)
+        for template in used_templates(folder):
+            copy = scratch / template.relative_to(folder)
+            copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(template, copy)
         rerun(scratch)
         _check_same_numbers(results_json, scratch / RESULTS_FILE)
         archived = load_study(scratch).study
         withheld = set(named_files(archived).values()) if study.archive.data == "none" else set()
-        files: dict[str, bytes | Path] = {
-            inside: file
-            for file in files_under(scratch)
-            if (inside := file.relative_to(scratch).as_posix()) not in withheld
-            and not inside.startswith((".snakemake/", "results/.cache/"))
-        }
+        files = _published_files(scratch, withheld)
         originals = {published.paths[name]: digest for name, digest in checksums.items() if name in published.paths}
         document = storage.load(scratch / stored_path("write_up"))
         descriptions = _descriptions(scratch, archived)
@@ -69,6 +65,15 @@ def build_archive(
         files[CHECKSUMS] = "".join(f"{digest}  {name}\n" for name, digest in digests.items()).encode()
         write_zip(path, dict(sorted(files.items())))
     return describe.contents_note(study, published)
+
+
+def _published_files(folder: Path, withheld: set[str]) -> dict[str, bytes | Path]:
+    files: dict[str, bytes | Path] = {}
+    for file in files_under(folder):
+        name = file.relative_to(folder).as_posix()
+        if name not in withheld and not name.startswith((".snakemake/", "results/.cache/")):
+            files[name] = file
+    return files
 
 
 def _digest(content: bytes | Path) -> str:

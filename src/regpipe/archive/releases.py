@@ -16,9 +16,11 @@ class Release:
 
 def _as_in_0_1_0(study: Study) -> dict[str, Any]:
     keys = study.model_dump(mode="json", exclude_unset=True)
-    keys["data"]["read_as"], keys["identify"] = "0.1.0", "reports"
+    keys["data"]["read_as"] = "0.1.0"
+    keys["identify"] = "reports"
     for name, model in study.models.items():
-        keys["models"][name] |= {"standard_errors": "cr1"} if model.errors == "cluster" else {}
+        if model.errors == "cluster":
+            keys["models"][name]["standard_errors"] = "cr1"
     return keys
 
 

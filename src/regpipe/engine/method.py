@@ -64,9 +64,8 @@ class Method:
         return _LIBRARIES_MB + (150 if study.settings["full"] else 20) * len(study.related("fit"))
 
     def default_targets(self, wildcards: Any) -> list[str]:
-        """With all that they are made from, so that Snakemake also replaces a stored result that was lost."""
-        plan = self._session.plan
-        return [path.as_posix() for job in plan.needed_for(plan.default_targets) for path in job.outputs.values()]
+        """Stored results too, so that Snakemake replaces one that was lost."""
+        return [path.as_posix() for job in self._session.plan.default_targets for path in job.outputs.values()]
 
     def maker_of_exhibit(self, wildcards: Any) -> list[str]:
         return _results_of(self._maker_of_exhibit(wildcards))

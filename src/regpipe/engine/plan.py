@@ -11,8 +11,6 @@ from regpipe.engine.graph import Input, Rule
 from regpipe.engine.subjects import Subject
 from regpipe.resources import CACHE
 
-_REPORT_RULES = ("pdf", "html", "docx")
-
 
 @dataclass(frozen=True, eq=False)
 class Job:
@@ -65,9 +63,7 @@ class Plan:
                     self._jobs[rule.name, subject.folder] = job
         self.jobs = list(self._jobs.values())
         self.by_output = {path.as_posix(): job for job in self.jobs for path in job.outputs.values()}
-        unwanted = {"archive", *(kind for kind in _REPORT_RULES if kind not in study.settings["formats"])}
-        self.default_targets = [job for job in self.jobs if job.published and job.rule.name not in unwanted]
-        self.default_targets += [job for job in self.jobs if job.rule.name == "figures"]
+        self.default_targets = [job for job in self.jobs if job.rule.name != "archive"]
 
     def find(self, rule: str, folder: str) -> Job | None:
         return self._jobs.get((rule, folder))

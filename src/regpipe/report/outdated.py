@@ -9,7 +9,7 @@ from jinja2.meta import find_referenced_templates
 from regpipe.errors import Problems
 from regpipe.names import listing
 from regpipe.report.sandbox import environment
-from regpipe.report.templates import is_built_in, own_templates, parsed, referenced, study_files, with_included
+from regpipe.report.templates import is_built_in, parsed, referenced, study_files, used_templates, with_included
 from regpipe.report.views import view_module, view_names
 from regpipe.resources import ROOT, TEMPLATES
 
@@ -53,7 +53,7 @@ def _refuse_outdated(folder: Path, sandbox: Environment) -> None:
     base = folder / TEMPLATES
     files = {file.relative_to(base).as_posix(): file for file in study_files(folder) if file.suffix == ".j2"}
     additions = [file for name, file in files.items() if not is_built_in(name)]
-    used = own_templates(folder)
+    used = used_templates(folder)
     problems = Problems()
     for name, file in files.items():
         if is_built_in(name):

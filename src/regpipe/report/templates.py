@@ -17,7 +17,7 @@ def study_files(folder: Path) -> list[Path]:
     return [] if folder.resolve() == ROOT else files_under(folder / TEMPLATES)
 
 
-def own_templates(folder: Path) -> list[Path]:
+def used_templates(folder: Path) -> list[Path]:
     """The replacements for regpipe's files, and whatever those include."""
     base = folder / TEMPLATES
     present = study_files(folder)

@@ -44,6 +44,9 @@ def study_settings(study: Study, folder: Path, checksums: dict[str, str]) -> Set
         "prints_ids": study.identify == "reports",
         "full": is_full,
         "plots": is_full,
+        "wants_pdf": "pdf" in study.formats,
+        "wants_html": "html" in study.formats,
+        "wants_docx": "docx" in study.formats,
     }
 
 

@@ -1,5 +1,6 @@
 """Every analysis of one fitted model, together."""
 
+from dataclasses import fields
 from typing import Any
 
 from regpipe.analysis.results import Results
@@ -8,4 +9,5 @@ from regpipe.study.schema import ModelSpec
 
 
 def run(model: Model, *, spec: ModelSpec, **analyses: Any) -> Results:
-    return Results(spec, model.alpha, model.coding, **analyses)
+    named = {field.name: analyses.pop(field.name) for field in fields(Results) if field.name in analyses}
+    return Results(spec, model.alpha, model.coding, **named, others=analyses)

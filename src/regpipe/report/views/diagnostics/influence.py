@@ -94,7 +94,7 @@ def _without_cases(context: FitContext, influence: Influence) -> WithoutCases | 
         return None
     changed = [
         claim.name
-        for claim in context.results.own_claims
+        for claim in context.results.whole_sample_claims
         if claim.name and claim.robustness.alternatives.get("refit") in ("fragile", "borderline")
     ]
     return WithoutCases(

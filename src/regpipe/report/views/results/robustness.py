@@ -33,7 +33,11 @@ def build(context: FitContext) -> View | None:
     if isinstance(influence, Unavailable) or not results.robustness:
         return None
     rows = [_slope_row(context, influence, name) for name in results.robustness]
-    rows += [_joint_row(context, influence, claim) for claim in results.own_claims if claim.about in ("model", "term")]
+    rows += [
+        _joint_row(context, influence, claim)
+        for claim in results.whole_sample_claims
+        if claim.about in ("model", "term")
+    ]
     return View(
         outcome=context.outcome,
         pools_groups=results.groups is not None,

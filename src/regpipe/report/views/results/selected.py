@@ -14,7 +14,7 @@ class View:
 
 
 def build(context: FitContext) -> View | None:
-    selections = context.results.selection
+    selections = context.results.others["selection"]
     if not selections:
         return None
     methods_by_terms: dict[tuple[str, ...], list[str]] = {}

@@ -51,7 +51,7 @@ class View:
 
 
 def build(context: FitContext) -> View | None:
-    selections = context.results.selection
+    selections = context.results.others["selection"]
     rule = context.results.spec.selection
     if not selections or rule is None:
         return None
@@ -101,5 +101,5 @@ def _lowering(selection: Selection) -> Lowering | None:
 
 
 def _not_repeated_reason(context: FitContext) -> str | None:
-    stabilities = (context.results.stability or {}).values()
+    stabilities = (context.results.others["stability"] or {}).values()
     return next((stability.reason for stability in stabilities if isinstance(stability, Unavailable)), None)

@@ -19,7 +19,7 @@ class View:
 
 def repeated_searches(context: FitContext) -> dict[str, Stability]:
     """By method, without those that could not be repeated."""
-    stabilities = context.results.stability or {}
+    stabilities = context.results.others["stability"] or {}
     return {method: stability for method, stability in stabilities.items() if isinstance(stability, Stability)}
 
 

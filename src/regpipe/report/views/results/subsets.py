@@ -19,7 +19,7 @@ class View:
 
 
 def build(context: FitContext) -> View | None:
-    selection = (context.results.selection or {}).get("subsets")
+    selection = (context.results.others["selection"] or {}).get("subsets")
     if selection is None:
         return None
     terms = context.formula.terms

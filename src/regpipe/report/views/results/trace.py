@@ -18,7 +18,7 @@ class View:
 
 
 def build(context: FitContext) -> View | None:
-    selections = context.results.selection or {}
+    selections = context.results.others["selection"] or {}
     traces = {method: selection.trace for method, selection in selections.items() if selection.trace}
     if not traces:
         return None

@@ -50,7 +50,7 @@ class View:
 
 def build(context: FitContext) -> View | None:
     fit = context.fit
-    validation = context.results.validation
+    validation = context.results.others["validation"]
     is_wanted = context.options.full or validation or context.results.spec.power
     if not is_wanted or fit.perfect:
         return None
