@@ -154,4 +154,4 @@ def _free_place(x: float, y: float, width: float, frame: Bbox, taken: list[Bbox]
             places.append(Bbox.from_bounds(left, y + rise - FONT_SIZE / 2, width, FONT_SIZE))
     inside = [place for place in places if frame.x0 <= place.x0 and place.x1 <= frame.x1 and frame.y0 <= place.y0]
     below_the_top = [place for place in inside if place.y1 <= frame.y1 + FONT_SIZE / 2]
-    return min(below_the_top, key=lambda place: place.count_overlaps(taken))
+    return min(below_the_top, key=lambda place: place.count_overlaps(taken), default=places[0])
