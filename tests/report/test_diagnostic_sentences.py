@@ -30,7 +30,7 @@ class Report:
 
     def __init__(self, data, predictors, made_up=None, **keys):
         self.regression = regress(data, "y", predictors, **keys)
-        self.regression.plots = True
+        self.regression.settings["plots"] = True
         self.results = self.regression.results
         if made_up:
             self.results = self._with_tests(made_up)
@@ -43,6 +43,12 @@ class Report:
         tests = replace(results.diagnosis.tests, **made_up)
         checks = assumption_checks(tests, results.enter, results.alpha, results.spec.errors)
         return replace(results, diagnosis=replace(results.diagnosis, tests=tests, checks=checks))
+
+    def describe_as(self, **made_up):
+        """Writes it again, with part of the description of its sample replaced."""
+        self.results = replace(self.results, description=replace(self.results.description, **made_up))
+        self.document = document(self.regression, self.results)
+        self.page_one = page_one(self.document)
 
     def section(self, heading):
         """Its paragraphs, and the titles and notes of its tables and figures."""
@@ -110,6 +116,13 @@ def in_clusters(clusters, size, spread=2):
     data["school"] = data.t // size
     data["y"] += spread * np.random.default_rng(1).normal(size=clusters)[data.school]
     return data
+
+
+def in_groups(outcome, levels="AB", predictors="xz"):
+    """Every group has the same predictors and errors, so its slopes are exactly those of `outcome`."""
+    groups = [unrelated(100, [*predictors, "e"]).assign(g=level) for level in levels]
+    data = pd.concat(groups, ignore_index=True)
+    return data.assign(y=data.eval(outcome))
 
 
 @pytest.fixture(scope="module")
@@ -225,6 +238,21 @@ def test_an_item_that_runs_against_its_scale():
     report = Report(with_scales({"a": 1}, reversed_item=True), ["a"], scales=scales("a"))
     assert_says(report.check("Reliability"), "; an item runs against the rest")
     assert_says(report.page_one, "In a, a4 runs against the other items")
+
+
+def test_an_item_that_runs_against_a_scale_without_an_alpha():
+    report = Report(with_scales({"a": 1}, reversed_item=True), ["a"], scales=scales("a"))
+    scale = report.results.description.scales["a"]
+    report.describe_as(scales={"a": replace(scale, alpha=nan)})
+    assert report.check("Reliability") == "An item runs against the rest | Needs attention"
+
+
+def test_gaps_in_one_level_only():
+    data = in_groups("x + e")
+    data.loc[:14, "x"] = nan
+    report = Report(data, ["x", "g"])
+    report.describe_as(missing=replace(report.results.description.missing, little=Test(1, 0.6, 2)))
+    assert report.check("Missing data") == "15 incomplete rows deleted (7.5%); they differ in g | Minor"
 
 
 def test_gaps_that_depend_on_the_outcome():
@@ -386,6 +414,7 @@ def test_levenes_tests_are_corrected_for_their_number():
 @pytest.mark.parametrize(
     ("p", "shift", "conclusion"),
     [
+        (0.01, 0.1, "which is under the cutoff of 15%. Because of the share explained, HC3 errors are to be"),
         (0.01, 0.2, "which is over the cutoff of 15%. On both counts, HC3 errors are to be preferred."),
         (0.5, 0.2, "under the cutoff of 25% that holds where no test is significant. As no cutoff is passed"),
     ],
@@ -731,6 +760,7 @@ def test_a_conclusion_near_alpha_is_borderline():
     refit = smf.ols("y ~ x", data.drop(np.argsort(-fit.get_influence().cooks_distance[0])[:3])).fit()
     report = Report(data, ["x"], alpha=round((fit.f_pvalue + refit.f_pvalue) / 2, 4))
     assert_says(report.page_one, "Not every finding stands: the conclusion about x is borderline, as it changes")
+    assert_says(report.page_one, "without the three most influential cases. Table 1")
     assert_says(report.check("Influential cases"), "; a conclusion is borderline")
     assert_never_says(report.console(), "Warning")
 
@@ -828,13 +858,6 @@ def test_a_lone_significant_slope_calls_for_caution(terms, opening):
     # The slope's t is about 2.4, too little to carry the F test of six or more slopes.
     data = unrelated(200, "xzabcdfe").eval("y = 0.175 * x + e")
     assert_says(Report(data, [*terms, *"abcdf"]).page_one, f"Taken singly, and so to be read with {opening}")
-
-
-def in_groups(outcome, levels="AB", predictors="xz"):
-    """Every group has the same predictors and errors, so its slopes are exactly those of `outcome`."""
-    groups = [unrelated(100, [*predictors, "e"]).assign(g=level) for level in levels]
-    data = pd.concat(groups, ignore_index=True)
-    return data.assign(y=data.eval(outcome))
 
 
 def test_groups_with_the_same_slopes():

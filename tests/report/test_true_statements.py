@@ -162,7 +162,7 @@ def test_a_remedy_that_only_shrinks_a_departure_says_so():
 )
 def test_equal_variance_prints_what_decided(p, effect, shift, status, phrases):
     regression = regress(survey(200), "mood", ["sleep", "stress"])
-    regression.plots = True
+    regression.settings["plots"] = True
     tests = replace(regression.diagnosis.tests, breusch_pagan=Test(5, p, 2, effect=effect), hc3_shift=shift)
     checks = assumption_checks(tests, regression.enter, 0.05, "classical")
     diagnosis = replace(regression.diagnosis, tests=tests, checks=checks)

@@ -25,7 +25,7 @@ def report_text(data=None, predictors=("sleep", "stress"), outcome="mood", **key
 def with_p(p, alpha=0.05):
     """A report in which the model and the slope of sleep have this p."""
     regression = regress(survey(), "mood", ["sleep"], alpha=alpha)
-    regression.plots = True
+    regression.settings["plots"] = True
     fit = regression.enter
     slope = replace(fit.coefficients["sleep"], p=p)
     term = replace(fit.terms["sleep"], p=p)
