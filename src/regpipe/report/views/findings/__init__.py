@@ -1,1 +1,0 @@
-"""What page one says of the terms and the groups."""
