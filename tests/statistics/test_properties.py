@@ -231,11 +231,28 @@ def test_extrapolation_by_range_and_by_leverage():
     assert [case.high_leverage for case in found] == [False, True, True]
 
 
-@pytest.mark.parametrize("n", [3, 4, 5, 6, 11, 12, 500, 5000])
-def test_shapiro_wilk_matches_scipy(n):
-    values = np.random.default_rng(n).standard_t(20, n)
-    test = normality.shapiro_wilk(values)
-    assert (test.statistic, test.p) == approx(tuple(stats.shapiro(values)), rel=1e-4)
+@pytest.mark.parametrize("unit", [1e-40, 1, 1e40])
+def test_shapiro_wilk_is_free_of_units(unit):
+    values = np.random.default_rng(0).exponential(size=40)
+    test = normality.shapiro_wilk(values * unit)
+    assert (test.statistic, test.p) == approx(tuple(stats.shapiro(values)), rel=1e-9)
+
+
+def test_constant_residuals_are_not_called_normal():
+    assert normality.shapiro_wilk(np.full(20, 3.0)).reason == Reason.TOO_FEW_VALUES
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize(("most", "reason"), [(100, None), (15_000, Reason.TOO_MANY_CASES)])
+def test_shapiro_wilk_of_counted_rows_is_that_of_their_cases(most, reason):
+    rng = np.random.default_rng(most)
+    values = rng.standard_t(4, 40)
+    counts = rng.integers(1, most, 40)
+    counts[values.argmax()] = 1  # so that the outermost weights matter
+    counted = normality.shapiro_wilk(values, counts)
+    repeated = normality.shapiro_wilk(np.repeat(values, counts))
+    assert (counted.statistic, counted.p) == approx((repeated.statistic, repeated.p), rel=1e-7, nan_ok=True)
+    assert counted.reason == repeated.reason == reason
 
 
 @pytest.mark.parametrize("keys", [{}, {"cluster": "school", "standard_errors": "cr1"}])

@@ -96,7 +96,7 @@ def unequal_share(tests: Assumptions, verdict: Check) -> float:
 
 def _normality(tests: Assumptions, fit: Fit, alpha: float) -> Check:
     test = tests.shapiro_wilk
-    if test.reason in (Reason.PERFECT_FIT, Reason.TOO_FEW_CASES):
+    if test.reason in (Reason.PERFECT_FIT, Reason.TOO_FEW_CASES, Reason.TOO_FEW_VALUES):
         return Check(Status.NOT_JUDGED)
     # Without a p value, a departure counts as detected where the shape is visibly off.
     is_visibly_off = abs(tests.skewness) > 0.5 or abs(tests.kurtosis) > 1
