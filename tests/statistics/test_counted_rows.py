@@ -24,7 +24,7 @@ def counted_survey(most=6):
 
 def both_ways(monkeypatch, predictors, data, **keys):
     repeated = regress(data, "mood", predictors, scales=SCALES, **WEIGHTS, **keys)
-    repeated.plots = True
+    repeated.settings["plots"] = True
     assert len(repeated.results.description.accounts.exclusions) == 1
     assert repeated.sample.design.counts is None
     monkeypatch.setattr(score, "MOST_REPEATED", 0)
