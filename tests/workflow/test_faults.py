@@ -40,7 +40,7 @@ def assert_all_end(processes):
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
 def test_a_run_stopped_again_and_again_recovers(tmp_path, undisturbed, stop):
     folder = write_study(tmp_path, STUDY)
-    for moment in ("Cleaning", "Checking", "Drawing", "Saving report.pdf"):
+    for moment in ("Cleaning", "Checking", "Drawing", "Laying out"):
         with start(folder) as run:
             assert any(moment in line for line in run.stdout)
             workers = psutil.Process(run.pid).children(recursive=True)

@@ -102,19 +102,34 @@ rule write_up:
         call("workflow/scripts/write_up.py", output)
 
 
-rule pdf:
-    """Saving report.pdf: the pages, laid out."""
+rule layout:
+    """Laying out pages: with a gap for each figure, while the figures are drawn."""
     input:
         document=made_by("write_up"),
-        images=if_made_by("figures"),
     params:
         only_with("wants_pdf"),
         style=setting("style"),
     output:
+        pages=stored("layout"),
+    log:
+        logged("layout"),
+    priority: 30
+    resources:
+        mem_mb=study.memory_for_pages,
+    run:
+        call("workflow/scripts/layout.py", output)
+
+
+rule pdf:
+    """Saving report.pdf: the figures, on their pages."""
+    input:
+        pages=made_by("layout"),
+        images=if_made_by("figures"),
+    output:
         pdf=report(update("results/report.pdf"), category="Reports"),
     log:
         logged("pdf"),
-    priority: 20
+    priority: 5
     resources:
         mem_mb=study.memory_for_pages,
     run:

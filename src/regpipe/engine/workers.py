@@ -20,7 +20,7 @@ from regpipe.errors import RegpipeError
 
 # How long a job waits for the worker that has its libraries, before it takes one that must import them.
 _PATIENCE = 0.3
-_PAGE_RULES = ("section", "write_up", "html", "pdf")
+_PAGE_RULES = ("section", "write_up", "layout", "html")
 # What each kind of worker imports while it waits. Figures and Word come later, and would only delay the first jobs.
 _EARLY_CODE = {
     "numbers": [
@@ -31,13 +31,14 @@ _EARLY_CODE = {
     ],
     "pages": [f"workflow/scripts/{rule}.py" for rule in _PAGE_RULES],
 }
-_LATE_CODE = [f"workflow/scripts/{rule}.py" for rule in ("figures", "docx")]
+_LATE_CODE = [f"workflow/scripts/{rule}.py" for rule in ("figures", "docx", "pdf")]
 # One thread each: the workers already fill the cores, and sums then do not depend on how many there are.
 _THREAD_SETTINGS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
 def speciality(rule: str) -> str:
-    return "pages" if rule in _PAGE_RULES else "numbers"
+    """Gathering leads to the first page, and should not wait behind the figures."""
+    return "pages" if rule in (*_PAGE_RULES, "gather") else "numbers"
 
 
 def collect_garbage_rarely() -> None:
@@ -143,7 +144,7 @@ def _warm(code: str) -> None:
         import_module(code)
         return
     function_in(code)
-    if code.endswith("pdf.py"):
+    if code.endswith("layout.py"):
         import_module("regpipe.render.pages").rehearse()
 
 

@@ -32,6 +32,10 @@ def page(document: Document, head: str, source: Source) -> str:
     )
 
 
+def picture_id(figure: Figure) -> str:
+    return f"{figure.label.replace(' ', '-')}-picture"
+
+
 def _run(run: Run) -> str:
     html = escape(run.text, quote=False)
     for tag in sorted(run.styles - {"keep"}):
@@ -64,7 +68,9 @@ def _block(block: Block, width: float, source: Source) -> str:
         return _exhibit(block, classes, _table(block, width))
     size = f"width:{block.width:.2f}in;height:{block.height:.2f}in"
     alt = escape(plain_text(block.title))
-    return _exhibit(block, "exhibit", f'<img src="{source(block)}" alt="{alt}" style="{size}">')
+    return _exhibit(
+        block, "exhibit", f'<img id="{escape(picture_id(block))}" src="{source(block)}" alt="{alt}" style="{size}">'
+    )
 
 
 def _exhibit(block: Table | Figure, classes: str, content: str) -> str:

@@ -1,4 +1,4 @@
-"""Laying out HTML as pages, with the report's fonts and with no way to a file or the network."""
+"""Laying out the PDF's pages, with the report's fonts and with no way to a file or the network."""
 
 import platform
 from collections.abc import Mapping
@@ -6,7 +6,9 @@ from functools import cache
 from typing import Any
 
 from regpipe.errors import RegpipeError
-from regpipe.render import fonts
+from regpipe.render import fonts, html
+from regpipe.render.gaps import Gap, PagesWithGaps
+from regpipe.report.document import Document, Paragraph, Run
 
 try:
     from weasyprint import CSS, HTML
@@ -17,6 +19,9 @@ except OSError:
     command = "brew install pango" if platform.system() == "Darwin" else debian
     raise RegpipeError(f"A PDF needs the Pango library. Install it with: {command}") from None
 
+_EMPTY_PICTURE = "data:image/svg+xml,%3Csvg/%3E"
+_POINTS_PER_INCH = 72
+_POINTS_PER_PIXEL = 0.75
 # Each font file's family, style and weight in the stylesheet.
 _FACES = {
     "STIXGeneral": ("Report", "normal", "normal"),
@@ -52,11 +57,28 @@ def _font_configuration() -> FontConfiguration:
     return configuration
 
 
-def paginate(source: str, resources: Mapping[str, bytes]) -> bytes:
-    """The HTML as a PDF. `resources` holds, by address, all that it may load."""
-    return HTML(string=source, url_fetcher=_Fetcher(resources)).write_pdf(font_config=_font_configuration())
+def lay_out(document: Document, css: str) -> PagesWithGaps:
+    head = f"<style>@page {{size: {document.paper}}} {css}</style>"
+    source = html.page(document, head, lambda figure: _EMPTY_PICTURE)
+    rendered = HTML(string=source, url_fetcher=_Fetcher({})).render(font_config=_font_configuration())
+    figures = {html.picture_id(figure): figure for figure in document.figures}
+    gaps = {}
+    for number, page in enumerate(rendered.pages):
+        for anchor in [name for name in page.anchors if name in figures]:
+            figure = figures[anchor]
+            left, from_top = page.anchors[anchor][:2]
+            height = figure.height * _POINTS_PER_INCH
+            gaps[figure.key] = Gap(
+                page=number,
+                left=left * _POINTS_PER_PIXEL,
+                bottom=(page.height - from_top) * _POINTS_PER_PIXEL - height,
+                width=figure.width * _POINTS_PER_INCH,
+                height=height,
+            )
+    return PagesWithGaps(rendered.write_pdf(), gaps)
 
 
 def rehearse() -> None:
     """Loads the fonts and Pango's bindings, for a process that has time before its first document."""
-    paginate('<p style="font-family: Report">a b <i>c</i></p>', {})
+    text = (Run("a b "), Run("c", frozenset("i")))
+    lay_out(Document("", [], "a4", [Paragraph(text)]), "p {font-family: Report}")
