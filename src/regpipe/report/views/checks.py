@@ -1,6 +1,5 @@
 """What the views of the checks share: their tests as a sentence shows them, and the rows of their tables."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from markupsafe import Markup
@@ -63,14 +62,6 @@ def hc3_shift_text(tests: Assumptions) -> Markup | None:
     if not numbers.known(tests.hc3_shift):
         return None
     return numbers.beside(tests.hc3_shift, NOTABLE_SE_SHIFT, SERIOUS_SE_SHIFT)
-
-
-def without_repeats(names: Iterable[str]) -> list[str]:
-    """In their order. Names that differ only in case count as one."""
-    first_spellings: dict[str, str] = {}
-    for name in names:
-        first_spellings.setdefault(name.lower(), name)
-    return list(first_spellings.values())
 
 
 def reduced_size(context: FitContext) -> float | None:

@@ -6,6 +6,7 @@ from regpipe.inference.records import Unavailable
 from regpipe.report.context import FitContext
 from regpipe.report.views.claims import Subject, subjects_of
 from regpipe.verdicts.findings import effect_size
+from regpipe.verdicts.standing import Standing
 
 
 @dataclass(frozen=True)
@@ -44,11 +45,11 @@ def build(context: FitContext) -> View:
 
 
 def _change(context: FitContext, verdict: str) -> Change:
-    standing = context.results.standing
+    claims = context.results.standing.having(verdict)
     return Change(
         is_fragile=verdict == "fragile",
-        subjects=subjects_of(context, standing.having(verdict)),
-        ways=standing.ways(verdict),
+        subjects=subjects_of(context, claims),
+        ways=Standing(claims).ways(verdict),
     )
 
 

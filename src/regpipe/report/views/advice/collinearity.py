@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from regpipe.report.context import FitContext
-from regpipe.report.views.checks import without_repeats
 
 
 @dataclass(frozen=True)
@@ -14,4 +13,4 @@ class View:
 def build(context: FitContext) -> View:
     found = context.results.checks["collinearity"].findings
     names = found.get("serious_vif", []) + found.get("condition", [])
-    return View(context.labels(without_repeats(names)))
+    return View(context.labels(dict.fromkeys(names)))

@@ -7,7 +7,6 @@ from markupsafe import Markup
 from regpipe.diagnostics.residual_plots import MOST_PANELS
 from regpipe.report import numbers
 from regpipe.report.context import FitContext
-from regpipe.report.views.checks import without_repeats
 from regpipe.verdicts import predictors
 from regpipe.verdicts.checks import Status
 
@@ -76,7 +75,7 @@ def build(context: FitContext) -> View | None:
         largest_index=results.diagnosis.tests.collinearity.condition_indices[-1],
         index_cutoff=predictors.CONDITION_INDEX,
         proportion_cutoff=predictors.VARIANCE_PROPORTION,
-        entangled=context.labels(without_repeats(found.get("condition", []))),
+        entangled=context.labels(dict.fromkeys(found.get("condition", []))),
         is_harmless_dependence="harmless_condition" in found,
         correlation_cutoff=predictors.HIGH_CORRELATION,
         high_pairs=_pairs(context, [pair for pair in results.notable_pairs if pair.high]),

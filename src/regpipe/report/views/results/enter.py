@@ -9,9 +9,10 @@ from regpipe.inference.significance import Decision
 from regpipe.report import numbers
 from regpipe.report.context import FitContext, overall_test
 from regpipe.verdicts.checks import Status
-from regpipe.verdicts.findings import effect_size
+from regpipe.verdicts.findings import EFFECT_SIZES, effect_size
 
 _THREE_DECIMALS_BELOW = 0.1
+_MOST_DECIMALS = 6
 
 
 @dataclass(frozen=True)
@@ -48,12 +49,21 @@ def build(context: FitContext) -> View:
         r2_interval=_r2_interval(context),
         adjusted_r2=fit.adj_r2,
         effect=effect_size(fit.f2) if has_effect else None,
-        f2=numbers.fixed(fit.f2, 3 if fit.f2 < _THREE_DECIMALS_BELOW else 2),
+        f2=_f2(fit.f2),
         r=fit.r,
         standard_error=fit.sigma,
         has_precision_weights=context.results.spec.weight_kind == "precision",
         failed_checks=[] if context.options.full else failed_checks(context.results),
     )
+
+
+def _f2(f2: float) -> Markup:
+    """With the decimals that keep it under the next benchmark, so that the number agrees with the word."""
+    higher = [least for least in EFFECT_SIZES.values() if least > f2]
+    decimals = 3 if f2 < _THREE_DECIMALS_BELOW else 2
+    while higher and decimals < _MOST_DECIMALS and numbers.fixed(f2, decimals) == numbers.fixed(min(higher), decimals):
+        decimals += 1
+    return numbers.fixed(f2, decimals)
 
 
 def _r2_interval(context: FitContext) -> Markup | None:

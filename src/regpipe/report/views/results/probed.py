@@ -12,6 +12,7 @@ from regpipe.report.views.coefficients import estimate_columns, estimate_values
 from regpipe.study.terms import Part, Term
 
 _MOST_ROWS = 60
+_NOISE = 1e-4  # of an SD, which also covers z scores that were saved to a few decimals
 
 
 def key_of(context: FitContext, kind: str, term: Term) -> str:
@@ -33,9 +34,15 @@ def condition(context: FitContext, moderators: Sequence[Part], at: float | str |
     values = at if isinstance(at, list) else [at]
     settings = []
     for moderator, value in zip(moderators, values, strict=True):
-        shown = value if isinstance(value, str) else numbers.amount(value)
+        shown = value if isinstance(value, str) else numbers.amount(_without_noise(context, moderator, value))
         settings.append(Markup("{} = {}").format(context.label(moderator.variable), shown))
     return Markup(", ").join(settings)
+
+
+def _without_noise(context: FitContext, moderator: Part, value: float) -> float:
+    """The mean of a variable that is already centred is zero only to within rounding."""
+    spread = context.described.descriptives[moderator.variable].sd
+    return 0 if abs(value) < _NOISE * spread else value
 
 
 def style_of(slopes: list[SimpleSlope]) -> numbers.Style:

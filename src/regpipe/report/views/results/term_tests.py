@@ -44,8 +44,7 @@ class View:
     not_significant_products: list[Tested]  # and powers
     conditional: list[str]  # the terms that are part of a product or power
     significant_conditional: list[Tested]  # at most six
-    untested: list[str]
-    untested_reason: str | None
+    untested: list[str]  # names of terms, for terms/untested
 
 
 def build(context: FitContext) -> View | None:
@@ -72,8 +71,7 @@ def build(context: FitContext) -> View | None:
         not_significant_products=[Tested(context.label(term), _with_size(context, term)) for term in products],
         conditional=context.labels(found.conditional),
         significant_conditional=[Tested(context.label(term), _estimate(context, term)) for term in conditional],
-        untested=context.labels(found.untested),
-        untested_reason=fit.terms[found.untested[0].name].reasons.get("p") if found.untested else None,
+        untested=[term.name for term in found.untested],
     )
 
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 
 from regpipe.report.context import FitContext
-from regpipe.report.views.checks import without_repeats
 from regpipe.study.terms import Term
 from regpipe.verdicts.findings import Associations
 
@@ -49,7 +48,7 @@ def _clauses(context: FitContext, found: Associations, *, names_levels: bool) ->
     clauses += _factor_clauses(context, found.differing, names_levels=names_levels)
     clauses += [_about_term(context, "moderation", term) for term in found.moderated[:_MOST_OF_A_KIND]]
     if found.curved:
-        predictors = without_repeats(term.parts[0].name for term in found.curved)
+        predictors = dict.fromkeys(term.parts[0].name for term in found.curved)
         clauses.append(Clause("curves", context.labels(predictors)))
     clauses += [_about_term(context, "incomplete", term) for term in found.incomplete[:_MOST_OF_A_KIND]]
     return clauses

@@ -17,8 +17,7 @@ class View:
     has_unmultiplied: bool  # whether some predictor is in no product or power
     not_significant: list[str]  # empty where the model has one term, as the headline says it
     none_is_significant: bool  # whether those are all the terms
-    untested: list[str]  # empty where the headline says why
-    untested_reason: str | None
+    untested: list[str]  # names of terms, for terms/untested; empty where the headline says why
 
 
 def build(context: FitContext) -> View:
@@ -37,8 +36,7 @@ def build(context: FitContext) -> View:
         has_unmultiplied=len(formula.parts) > len(formula.multiplied),
         not_significant=context.labels(not_significant),
         none_is_significant=len(not_significant) == len(formula.terms),
-        untested=context.labels(untested),
-        untested_reason=context.fit.terms[untested[0].name].reasons.get("p") if untested else None,
+        untested=[term.name for term in untested],
     )
 
 
