@@ -14,7 +14,8 @@
 # libraries' versions, and no file made under another fingerprint is ever used.
 
 from regpipe.engine.attach import attach
-from regpipe.engine.method import logged, stored
+from regpipe.engine.method import logged
+from regpipe.engine.method import stored
 
 study = attach(workflow)
 made_by = study.made_by

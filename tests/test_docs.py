@@ -68,8 +68,8 @@ def test_the_library_example(checkout, capsys):
 
 def test_every_key_is_documented():
     page = (ROOT / "docs/study-file.md").read_text("utf-8")
-    sections = [own for own in vars(schema).values() if isinstance(own, type) and issubclass(own, schema.Section)]
-    assert [key for own in sections for key in own.model_fields if not re.search(rf"[`{{ ]{key}[`:]", page)] == []
+    sections = [kind for kind in vars(schema).values() if isinstance(kind, type) and issubclass(kind, schema.Section)]
+    assert [key for kind in sections for key in kind.model_fields if not re.search(rf"[`{{ ]{key}[`:]", page)] == []
 
 
 @pytest.mark.parametrize("layer", LAYERS[:-1])

@@ -16,6 +16,7 @@ class Problem:
     message: str
     where: Where = ()  # the keys that lead to its place in the study file
     line: int | None = None
+    source: str | None = None  # where the key was typed, if not in the study file
 
 
 class StudyError(RegpipeError):

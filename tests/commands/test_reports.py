@@ -50,7 +50,7 @@ def test_every_test_in_the_report_is_in_results_json_and_has_its_own_p(example):
     for keys, value, tail, (sign, p) in printed:
         shown = approx(float(value.replace("−", "-")), abs=0.005)
         exact = [tail(record[key]) for record in stored for key in keys.split() if record.get(key) == shown]
-        assert any(own < 0.001 if sign == "<" else own == approx(float(p), abs=0.0005) for own in exact), value
+        assert any(found < 0.001 if sign == "<" else found == approx(float(p), abs=0.0005) for found in exact), value
 
 
 def test_the_coefficient_table_is_results_json_rounded(example):

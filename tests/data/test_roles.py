@@ -8,7 +8,7 @@ import pytest
 from regpipe import StudyError
 from regpipe.data.cleaning.clean import clean, clean_second_file
 from regpipe.data.readers.frames import frame_table
-from regpipe.data.roles import ROLES, identifying_columns
+from regpipe.data.roles import ROLES
 from regpipe.data.sample.design import Design
 from regpipe.data.sample.score import score
 from regpipe.study.schema import Analysis, SampleSpec
@@ -71,4 +71,4 @@ def test_a_cluster_of_one_model_is_not_named_by_another():
 
     assert reason(part) == "Elmwood closed"
     assert reason(whole) == "[…] closed"
-    assert reason(part, identifying=identifying_columns(whole)) == "[…] closed"
+    assert reason(part, identifying=whole.identifying_columns) == "[…] closed"

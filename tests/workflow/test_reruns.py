@@ -71,6 +71,16 @@ def test_editing_one_model_leaves_the_other_alone(study):
     assert "w" in results(study)["two"]["enter"]["terms"]
 
 
+def test_a_column_that_one_model_clusters_by_is_withheld_by_the_other(study):
+    edit(config(study), "title: First", "title: First\nexclude: {west closed: site == west}")
+    edit(config(study), "B: [site]", "B: [w]")
+    rerun(study)
+    assert "west closed" in (study / "results/report.html").read_text("utf-8")
+    edit(config(study), "[stress]}", "[stress], cluster: site}")
+    rerun(study)
+    assert "west closed" not in (study / "results/report.html").read_text("utf-8")
+
+
 def test_reordered_blocks_and_levels(study):
     edit(config(study), "{A: [sleep], B: [site]}", "{B: [site], A: [sleep]}")
     rerun(study)

@@ -27,6 +27,7 @@ rule clean:
         variables=setting("variables"),
         scales=setting("scales"),
         keeps_ids=setting("keeps_ids"),
+        identifying_columns=setting("identifying_columns"),
         sample=setting("sample"),
     output:
         cleaned=stored("clean", "model"),

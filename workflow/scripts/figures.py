@@ -12,9 +12,9 @@ from regpipe.report.discretion import by_row
 from regpipe.report.figures import CHARTS, Context
 from regpipe.report.labels import Labels
 from regpipe.report.words import load_words
-from regpipe.stages.description import Description
-from regpipe.stages.diagnosis import Diagnosis
-from regpipe.stages.probes import Probes
+from regpipe.stages.analyses.description import Description
+from regpipe.stages.analyses.diagnosis import Diagnosis
+from regpipe.stages.analyses.probes import Probes
 
 
 def run(

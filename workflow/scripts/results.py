@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from regpipe.analysis.results import Results
-from regpipe.analysis.serialize import dumps, model_entries, plain, result_name
 from regpipe.errors import refusal
 from regpipe.names import quote
+from regpipe.stages.results import Results
+from regpipe.stages.serialize import dumps, model_entries, plain, result_name
 from regpipe.study.settings import DataFile
 
 

@@ -1,11 +1,11 @@
 """Writes one model's text, and saves each of its tables as CSV."""
 
-from regpipe.analysis.results import Results
 from regpipe.engine.fingerprints import TemplateFiles
 from regpipe.engine.task import Publish
 from regpipe.report.parts import Section
 from regpipe.report.sections import Options, write_section
 from regpipe.report.tables import table_csv
+from regpipe.stages.results import Results
 
 
 def run(

@@ -1,1 +1,1 @@
-"""The stages of an analysis, for the workflow and for notebooks alike."""
+"""The stages in memory: for a notebook, and for checking a study."""

@@ -5,7 +5,7 @@ from pathlib import Path
 from regpipe.data.records import Accounts
 from regpipe.errors import Problems, StudyError
 from regpipe.stages.lazy import Stages
-from regpipe.study.load import salvage_study, with_lines
+from regpipe.study.load import salvage_study
 from regpipe.study.overrides import NO_OVERRIDES, Overrides, load_overridden
 from regpipe.study.settings import Settings, model_settings, study_settings
 
@@ -35,7 +35,7 @@ def check_study(folder: Path, overrides: Overrides = NO_OVERRIDES) -> dict[str, 
     try:
         problems.raise_any()
     except StudyError as error:
-        raise with_lines(error, file.lines) from None
+        raise file.placed(error) from None
     return accounts
 
 

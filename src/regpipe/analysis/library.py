@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from regpipe.analysis.serialize import model_entry
 from regpipe.data import arrays
 from regpipe.data.cleaning.catalogue import Catalogue
 from regpipe.data.cleaning.recipe import terms_of
@@ -21,8 +20,9 @@ from regpipe.diagnostics.influence import case_diagnostics
 from regpipe.errors import refusal
 from regpipe.models.fit import Change, Fit, change
 from regpipe.names import quote
-from regpipe.stages.description import Description
+from regpipe.stages.analyses.description import Description
 from regpipe.stages.lazy import Stages
+from regpipe.stages.serialize import model_entry
 from regpipe.study.load import validate
 from regpipe.study.schema import Analysis, DataSpec, Study
 from regpipe.study.settings import fit_settings

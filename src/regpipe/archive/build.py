@@ -25,7 +25,7 @@ from regpipe.errors import RegpipeError
 from regpipe.report.discretion import public_changes
 from regpipe.report.templates import used_templates
 from regpipe.resources import files_under
-from regpipe.stages.description import Description
+from regpipe.stages.analyses.description import Description
 from regpipe.study.files import checksum, named_files
 from regpipe.study.load import load_study
 from regpipe.study.schema import Study

@@ -8,6 +8,7 @@ from regpipe.errors import Where
 
 TOLERANCE = 1e-7  # relative
 P_TOLERANCE = 1e-5  # a far tail magnifies the rounding of its statistic
+_APPROXIMATED = ("shapiro_wilk", "statistic")  # its weights are approximations, which differ between programs
 _ZERO = 1e-12
 _WITH_UNITS = ("b", "mean", "se", "sd", "ci_low", "ci_high")
 
@@ -42,7 +43,7 @@ class Comparison:
         elif type(old) in (int, float) and type(new) in (int, float):
             self.numbers += 1
             is_p = "p" in str(path[-1]).split("_")
-            allowed = P_TOLERANCE * abs(new) if is_p else TOLERANCE * abs(new) + floor
+            allowed = P_TOLERANCE * abs(new) if is_p or path[-2:] == _APPROXIMATED else TOLERANCE * abs(new) + floor
             if not abs(old - new) <= allowed:  # so that NaN differs
                 yield Difference(path, f"is {old} in the archive and {new} in the rerun")
         elif old != new and not (self.numbers_only and _is_text(old) and _is_text(new)):

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from regpipe.analysis.new_cases import cleaned_value
 from regpipe.archive.columns import numbered
 from regpipe.archive.paths import is_place_for_data
 from regpipe.archive.reduce import Reduced, on_every_row, reduce_files
@@ -23,6 +22,7 @@ from regpipe.data.sample.export import Column, write_csv
 from regpipe.data.sample.variables import Categorical
 from regpipe.data.table import RawTable
 from regpipe.errors import Where
+from regpipe.models.listed_cases import cleaned_value
 from regpipe.names import matches
 from regpipe.resources import STUDY_FILE
 from regpipe.study.files import data_file, named_files, write_study_file

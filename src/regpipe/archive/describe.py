@@ -15,7 +15,7 @@ from regpipe.data.records import Changes, Item, Measure
 from regpipe.data.roles import ROLES
 from regpipe.names import inert, number_text, tidy
 from regpipe.report.document import Document, Figure, Table, plain_text
-from regpipe.stages.description import Description
+from regpipe.stages.analyses.description import Description
 from regpipe.study.schema import Study, VariableSpec
 
 _STAND_INS = ", ".join(role.stand_in.note for role in ROLES if role.stand_in)

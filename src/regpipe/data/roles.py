@@ -16,7 +16,7 @@ from regpipe.data.cleaning.values import ColumnValues
 from regpipe.data.entries.cells import identifiers
 from regpipe.errors import refusal
 from regpipe.names import quote
-from regpipe.study.schema import Analysis, SampleSpec, SecondFile
+from regpipe.study.schema import SampleSpec, SecondFile
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,6 @@ class Role:
     field: str  # in Design
     read: Callable[[ColumnValues], np.ndarray]  # gives numbers with NaN for a gap, or group codes with -1
     gap_deletes_case: bool
-    identifies_people: bool  # so that its values are withheld where an exclusion rule lists them
     stand_in: Numbered | Ranked | None  # what an archive of cleaned data holds in its place; None for its numbers
     second_files: tuple[SecondFile, ...] = ()  # those that must have it too
     zero_excludes_case: bool = False
@@ -122,7 +121,6 @@ ROLES = (
         check=_check_counts,
         gap_deletes_case=True,
         zero_excludes_case=True,
-        identifies_people=False,
         stand_in=None,
         second_files=("validation",),
     ),
@@ -131,7 +129,6 @@ ROLES = (
         field="clusters",
         read=_group_codes,
         gap_deletes_case=True,
-        identifies_people=True,
         stand_in=Numbered("Cluster", note="clusters are numbered"),
     ),
     Role(
@@ -139,7 +136,6 @@ ROLES = (
         field="order",
         read=_sequence,
         gap_deletes_case=False,
-        identifies_people=False,
         stand_in=Ranked(note="an order is given as ranks"),
     ),
 )
@@ -148,9 +144,3 @@ ROLES = (
 def with_roles(columns: Mapping[str, str]) -> Iterator[tuple[Role, str]]:
     """Takes the names of columns by their keys, as a recipe has them."""
     return ((role, columns[role.key]) for role in ROLES if role.key in columns)
-
-
-def identifying_columns(study: Analysis) -> list[str]:
-    """Of every model, because a column that names people in one of them does so in all."""
-    named = [role.column_named_by(model) for model in study.models.values() for role in ROLES if role.identifies_people]
-    return list(dict.fromkeys(name for name in named if name))

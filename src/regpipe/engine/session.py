@@ -22,7 +22,6 @@ from regpipe.errors import Problems, RegpipeError, StudyError
 from regpipe.names import quote
 from regpipe.resources import CACHE, STUDY_FILE
 from regpipe.study.files import data_file, named_files
-from regpipe.study.load import with_lines
 from regpipe.study.overrides import Overrides, load_overridden
 from regpipe.study.schema import Study
 
@@ -133,7 +132,7 @@ class Session:
             self.subject = subjects_of(self.folder, file.study, is_overridden=bool(overrides))
             _refuse_data_where_regpipe_writes(self.folder, file.study)
         except StudyError as error:
-            raise with_lines(error, file.lines) from None
+            raise file.placed(error) from None
         self.data_bytes = sum(
             data_file(self.folder, path).stat().st_size for path in self.subject.settings["checksums"]
         )

@@ -6,7 +6,6 @@ from functools import cached_property
 
 from markupsafe import Markup
 
-from regpipe.analysis.results import Results
 from regpipe.inference.records import Estimate
 from regpipe.inference.significance import Decision, decide, is_significant
 from regpipe.models.fit import Fit
@@ -14,7 +13,8 @@ from regpipe.report import numbers, phrases
 from regpipe.report.charts import Chart
 from regpipe.report.labels import Labels
 from regpipe.report.phrases import Format
-from regpipe.stages.description import Description
+from regpipe.stages.analyses.description import Description
+from regpipe.stages.results import Results
 from regpipe.study.terms import Formula, Term
 
 

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from regpipe.analysis.new_cases import Predictions
-from regpipe.analysis.results import Results
 from regpipe.data.cleaning.disclosure import WITHHELD
 from regpipe.data.records import Changes, Exclusion, Measure
 from regpipe.diagnostics.influence import Influence
 from regpipe.inference.records import Unavailable
-from regpipe.stages.description import Description
+from regpipe.stages.analyses.description import Description
+from regpipe.stages.analyses.predictions import Predictions
+from regpipe.stages.results import Results
 
 
 def discreet(results: Results) -> Results:

@@ -34,9 +34,9 @@ from regpipe.report.charts import (
     single_row,
 )
 from regpipe.report.labels import Labels
-from regpipe.stages.description import Description
-from regpipe.stages.diagnosis import Diagnosis
-from regpipe.stages.probes import Probes
+from regpipe.stages.analyses.description import Description
+from regpipe.stages.analyses.diagnosis import Diagnosis
+from regpipe.stages.analyses.probes import Probes
 from regpipe.study.terms import Term
 from regpipe.verdicts.predictors import NOTABLE_VIF, SERIOUS_VIF
 

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from regpipe.analysis.results import Results
 from regpipe.report.charts import Chart
 from regpipe.report.context import FitContext, Options
 from regpipe.report.discretion import discreet
@@ -12,6 +11,7 @@ from regpipe.report.outdated import refuse_outdated_templates
 from regpipe.report.parts import FitParts, Overview, Section
 from regpipe.report.words import Words, load_words
 from regpipe.report.writer import Writer
+from regpipe.stages.results import Results
 from regpipe.verdicts.checks import Status
 
 

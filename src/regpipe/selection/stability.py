@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regpipe.inference.records import Reason, Unavailable
+from regpipe.inference.records import Reason, Unavailable, hidden
 from regpipe.models.linear.equation import equation_of
 from regpipe.models.model import Model
 from regpipe.selection.linear.repeats import Repeat, Repeats
@@ -23,6 +23,7 @@ class Stability:
     same_model: float
     optimism: float
     corrected_r2: float
+    is_bundled: bool = hidden()
 
 
 def stability(model: Model, rule: SelectionSpec, seed: int) -> dict[str, Stability | Unavailable]:
@@ -45,10 +46,13 @@ def stability(model: Model, rule: SelectionSpec, seed: int) -> dict[str, Stabili
 
 def _resampled_groups(model: Model, rng: np.random.Generator) -> np.ndarray | None:
     """Each row's cluster or bundle. None where cases are drawn one by one."""
-    design = model.design
-    if design.clusters is None and design.counts is None and model.cases > BUNDLED_ABOVE:
+    if _is_bundled(model):
         return rng.permutation(model.cases) % BUNDLES
-    return design.clusters
+    return model.design.clusters
+
+
+def _is_bundled(model: Model) -> bool:
+    return model.design.clusters is None and model.design.counts is None and model.cases > BUNDLED_ABOVE
 
 
 def _summary(model: Model, selected: np.ndarray, r2: float, repeats: list[Repeat], resamples: int) -> Stability:
@@ -62,4 +66,5 @@ def _summary(model: Model, selected: np.ndarray, r2: float, repeats: list[Repeat
         same_model=float((chosen == selected).all(axis=1).mean()),
         optimism=optimism,
         corrected_r2=r2 - optimism,
+        is_bundled=_is_bundled(model),
     )

@@ -1,7 +1,7 @@
 """Reading a study file, with problems put in plain words and on their lines."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from operator import getitem
 from pathlib import Path
@@ -49,7 +49,11 @@ _NULL_MEANS_MISSING = ("recode", "replace")
 class StudyFile:
     folder: Path
     study: Study
-    lines: dict[Where, int]
+    lines: Mapping[Where, int | None]
+    sources: dict[Where, str | None] = field(default_factory=dict)  # of keys that were typed elsewhere
+
+    def placed(self, error: StudyError) -> StudyError:
+        return with_lines(error, self.lines, self.sources)
 
 
 def load_study(folder: Path) -> StudyFile:
@@ -57,7 +61,7 @@ def load_study(folder: Path) -> StudyFile:
     try:
         study = validate(tree.data)
     except StudyError as error:
-        raise with_lines(StudyError(*tree.problems, *error.problems), tree.lines) from None
+        raise with_lines(StudyError(*tree.problems, *error.problems), tree.lines, {}) from None
     if tree.problems:
         raise StudyError(*tree.problems)
     return StudyFile(folder, study, tree.lines)
@@ -88,12 +92,16 @@ def read_tree(folder: Path) -> Tree:
     path = folder / STUDY_FILE
     if not path.is_file():
         raise refusal("There is no study file here. Start one with: regpipe init --data FILE")
-    if path.stat().st_size > limits.STUDY_FILE_BYTES:
-        raise refusal(f"The study file is larger than the limit of {limits.STUDY_FILE_BYTES:,} bytes.")
-    tree = Tree(path.read_bytes())
+    tree = tree_in(path)
     if not isinstance(tree.data, dict):
         raise refusal("The study file is empty or has no keys. It needs at least data and models.")
     return tree
+
+
+def tree_in(path: Path) -> Tree:
+    if path.stat().st_size > limits.STUDY_FILE_BYTES:
+        raise refusal(f"The study file is larger than the limit of {limits.STUDY_FILE_BYTES:,} bytes.")
+    return Tree(path.read_bytes())
 
 
 def validate(data: dict[str, Any]) -> Study:
@@ -103,14 +111,17 @@ def validate(data: dict[str, Any]) -> Study:
         raise StudyError(*_problems(error.errors())) from None
 
 
-def with_lines(error: StudyError, lines: dict[Where, int]) -> StudyError:
-    """Gives each problem the line of its nearest key."""
+def with_lines(error: StudyError, lines: Mapping[Where, int | None], sources: Mapping[Where, str | None]) -> StudyError:
+    """Gives each problem the line and the source of its nearest key."""
 
-    def line_of(where: Where) -> int | None:
-        return next((lines[where[:n]] for n in range(len(where), 0, -1) if where[:n] in lines), None)
+    def placed(problem: Problem) -> Problem:
+        parents = (problem.where[:depth] for depth in range(len(problem.where), 0, -1))
+        nearest = next((where for where in parents if where in lines), None)
+        if problem.line or nearest is None:
+            return problem
+        return replace(problem, line=lines[nearest], source=sources.get(nearest))
 
-    placed = [replace(problem, line=problem.line or line_of(problem.where)) for problem in error.problems]
-    return StudyError(*sorted(placed, key=lambda problem: problem.line or 0))
+    return StudyError(*sorted(map(placed, error.problems), key=lambda problem: problem.line or 0))
 
 
 def _without_empty_keys(data: dict[str, Any], where: Where = ()) -> dict[str, Any]:
@@ -177,5 +188,5 @@ def describe_problems(error: StudyError) -> str:
     paragraphs = ["There is 1 problem to mend." if count == 1 else f"There are {count} problems to mend."]
     for problem in error.problems:
         line = f", line {problem.line}" if problem.line else ""
-        paragraphs.append(f"{STUDY_FILE.as_posix()}{line}:\n  {problem.message}")
+        paragraphs.append(f"{problem.source or STUDY_FILE.as_posix()}{line}:\n  {problem.message}")
     return "\n\n".join(paragraphs)

@@ -29,6 +29,7 @@ def _as_levels(value: Any) -> Any:
     return {level: level for level in value} if isinstance(value, list | tuple) else value
 
 
+NAMES_PEOPLE = "names people"  # marks a key whose column's values are withheld where an exclusion rule lists them
 OneOrMore = BeforeValidator(_as_list)
 AnyCase = BeforeValidator(_lower)
 # Kept as typed: only the data can tell whether 01 is a number or a word.
@@ -194,7 +195,7 @@ class SampleSpec(Section):
     intercept: bool = True
     exclude: dict[Text, str] = Field(default={}, description="reason: rule, for this model alone.")
     by: Text | None = Field(default=None, description="Repeats the model within each level of this variable.")
-    cluster: Text | None = None
+    cluster: Annotated[Text | None, NAMES_PEOPLE] = None
     order: Text | None = Field(default=None, description="The sequence of the cases, for serial dependence.")
     weights: WeightsSpec | None = None
 
@@ -292,6 +293,13 @@ class Analysis(Section):
     variables: dict[Text, VariableSpec] = {}
     scales: dict[Text, ScaleSpec] = {}
     models: dict[Text, ModelSpec] = Field(min_length=1, max_length=limits.MODELS)
+
+    @property
+    def identifying_columns(self) -> list[str]:
+        """Of every model, because a column that names people in one of them does so in all."""
+        keys = [key for key, field in SampleSpec.model_fields.items() if NAMES_PEOPLE in field.metadata]
+        named = (getattr(model, key) for model in self.models.values() for key in keys)
+        return sorted(set(filter(None, named)))
 
     @property
     def labels(self) -> dict[str, str]:

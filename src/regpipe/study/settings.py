@@ -40,6 +40,7 @@ def study_settings(study: Study, folder: Path, checksums: dict[str, str]) -> Set
         "variables": _without_labels(study.variables),
         "scales": _without_labels(study.scales),
         "labels": study.labels,
+        "identifying_columns": study.identifying_columns,
         "keeps_ids": study.identify != "none",
         "prints_ids": study.identify == "reports",
         "full": is_full,

@@ -6,7 +6,6 @@ from regpipe.data import arrays
 from regpipe.data.cleaning.catalogue import Catalogue
 from regpipe.data.cleaning.disclosure import WITHHELD, is_plain
 from regpipe.data.entries.cells import identifiers
-from regpipe.data.roles import identifying_columns
 from regpipe.study.rules import COMPARISONS, Rule
 
 _MOST_CLOSED_ANSWERS = 20
@@ -15,7 +14,7 @@ _ROWS_EXAMINED = 5000
 
 def is_identifying(catalogue: Catalogue, name: str) -> bool:
     """Whether a column names people or their groups, or has so many values that it could."""
-    known = [*identifying_columns(catalogue.study), *catalogue.also_identifying]
+    known = [*catalogue.study.identifying_columns, *catalogue.also_identifying]
     if catalogue.is_id(name) or any(catalogue.is_same_column(other, name) for other in known):
         return True
     values = identifiers(catalogue.column(catalogue.require(name)))[:_ROWS_EXAMINED]

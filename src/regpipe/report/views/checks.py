@@ -9,7 +9,7 @@ from regpipe.inference.records import Test
 from regpipe.report import numbers, phrases
 from regpipe.report.context import FitContext
 from regpipe.report.tidy import Column, Row, Word
-from regpipe.stages.diagnosis import Diagnosis, Remedy
+from regpipe.stages.analyses.diagnosis import Diagnosis, Remedy
 from regpipe.verdicts.assumptions import NOTABLE_SE_SHIFT, SERIOUS_SE_SHIFT
 from regpipe.verdicts.checks import Check, Status
 

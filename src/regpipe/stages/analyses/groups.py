@@ -3,7 +3,6 @@
 import numpy as np
 
 from regpipe import limits
-from regpipe.analysis.results import Groups
 from regpipe.data.cleaning.cleaned import Cleaned
 from regpipe.data.sample.score import Scored, score
 from regpipe.diagnostics.influence import Influence
@@ -14,6 +13,7 @@ from regpipe.names import quote
 from regpipe.stages.lazy import Stages
 from regpipe.stages.preparation.model import refuse_an_empty_sample
 from regpipe.stages.refusals import prefixed
+from regpipe.stages.results import Groups
 from regpipe.study.schema import ModelSpec
 from regpipe.study.settings import spec_settings
 

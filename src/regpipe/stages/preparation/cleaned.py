@@ -16,9 +16,10 @@ def run(
     variables: dict[str, VariableSpec],
     scales: dict[str, ScaleSpec],
     keeps_ids: bool,
+    identifying_columns: list[str],
     sample: ModelSpec,
 ) -> Cleaned:
     study = cleaning_study(
         name=name, data=data, exclude=exclude, variables=variables, scales=scales, keeps_ids=keeps_ids, sample=sample
     )
-    return clean(table, study, name)
+    return clean(table, study, name, identifying=identifying_columns)

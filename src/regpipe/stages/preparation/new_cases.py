@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from regpipe.analysis.new_cases import listed_cases
 from regpipe.data.cleaning.cleaned import Cleaned
 from regpipe.data.sample.analysed import Sample
 from regpipe.data.sample.score import Scored
 from regpipe.errors import refusal
+from regpipe.models.listed_cases import listed_cases
 from regpipe.models.model import Model
 from regpipe.names import quote
 from regpipe.stages.second_files import score_second_file

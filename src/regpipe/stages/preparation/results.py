@@ -3,8 +3,8 @@
 from dataclasses import fields
 from typing import Any
 
-from regpipe.analysis.results import Results
 from regpipe.models.model import Model
+from regpipe.stages.results import Results
 from regpipe.study.schema import ModelSpec
 
 

@@ -7,7 +7,7 @@ from markupsafe import Markup
 from regpipe.report.context import FitContext
 from regpipe.report.tidy import Row, Span, TidyTable, Word
 from regpipe.report.views.checks import CHECK_COLUMNS, check_row, checked_model, hc3_shift_text
-from regpipe.stages.diagnosis import Remedy
+from regpipe.stages.analyses.diagnosis import Remedy
 
 
 @dataclass(frozen=True)

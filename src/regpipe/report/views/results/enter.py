@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from regpipe.analysis.results import Results
 from regpipe.inference.significance import Decision
 from regpipe.report import numbers
 from regpipe.report.context import FitContext, overall_test
+from regpipe.stages.results import Results
 from regpipe.verdicts.checks import Status
 from regpipe.verdicts.findings import EFFECT_SIZES, effect_size
 

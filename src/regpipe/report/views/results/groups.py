@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from regpipe.analysis.results import Results
 from regpipe.inference.records import Reason, Test
 from regpipe.report import numbers, phrases
 from regpipe.report.context import FitContext
 from regpipe.report.tidy import Column, Row, TidyTable
 from regpipe.report.views.results.enter import failed_checks
 from regpipe.report.views.side_by_side import side_by_side
+from regpipe.stages.results import Results
 
 _MOST_DIFFERING = 6
 

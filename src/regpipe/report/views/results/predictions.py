@@ -5,10 +5,10 @@ from typing import Any
 
 from markupsafe import Markup
 
-from regpipe.analysis.new_cases import Prediction
 from regpipe.report import numbers
 from regpipe.report.context import FitContext
 from regpipe.report.tidy import Column, Row, Span, TidyTable, Word
+from regpipe.stages.analyses.predictions import Prediction
 
 _MOST_FROM_A_FILE = 20
 _MOST_LISTED = 100

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from regpipe.report import numbers
 from regpipe.report.context import FitContext
 from regpipe.report.tidy import Column, Row, TidyTable, Word
-from regpipe.selection.stability import BUNDLED_ABOVE, BUNDLES, Stability
+from regpipe.selection.stability import BUNDLES, Stability
 
 
 @dataclass(frozen=True)
@@ -33,10 +33,11 @@ def build(context: FitContext) -> View | None:
     for term in context.formula.terms:
         percentages = {method: 100 * stability.inclusion[term.name] for method, stability in repeated.items()}
         rows.append(Row({"term": context.label(term), **percentages}))
+    first = next(iter(repeated.values()))  # all methods share their resamples
     return View(
         inclusion=TidyTable("stability", columns, rows),
         seed=context.options.seed,
         is_clustered=bool(context.described.recipe.cluster),
-        bundles=BUNDLES if context.fit.n > BUNDLED_ABOVE else None,
-        lost=next(iter(repeated.values())).lost,
+        bundles=BUNDLES if first.is_bundled else None,
+        lost=first.lost,
     )

@@ -5,8 +5,8 @@ import json
 import math
 from typing import Any
 
-from regpipe.analysis.results import Results
 from regpipe.inference.records import Reason, Unavailable
+from regpipe.stages.results import Results
 
 FORMAT = 1
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from regpipe.analysis.new_cases import Predictions
 from regpipe.data.labels import with_labels
 from regpipe.describing.reliability import Reliability
 from regpipe.diagnostics.influence import Influence
@@ -14,9 +13,10 @@ from regpipe.models.coding import Coding
 from regpipe.models.fit import Fit, Step
 from regpipe.models.groups import GroupDifferences
 from regpipe.resampling.bootstrap import Bootstrap
-from regpipe.stages.description import Description
-from regpipe.stages.diagnosis import Diagnosis
-from regpipe.stages.probes import Probes
+from regpipe.stages.analyses.description import Description
+from regpipe.stages.analyses.diagnosis import Diagnosis
+from regpipe.stages.analyses.predictions import Predictions
+from regpipe.stages.analyses.probes import Probes
 from regpipe.study.schema import ModelSpec
 from regpipe.verdicts import predictors, robustness, sample
 from regpipe.verdicts.checks import Check
