@@ -3,7 +3,6 @@
 import json
 import shutil
 import struct
-from contextlib import closing
 from typing import get_args
 
 import pandas as pd
@@ -11,7 +10,6 @@ import pyreadstat
 import pytest
 
 from regpipe.engine.run import run
-from regpipe.engine.workers import Workers
 from regpipe.errors import StudyError
 from regpipe.study.schema import Section, Study
 from support import published, survey
@@ -176,12 +174,6 @@ def files(tmp_path_factory):
         file.seek(76)  # where the header gives the number of the weight's column
         file.write(struct.pack("<i", 1))
     return folder
-
-
-@pytest.fixture(scope="module")
-def workers():
-    with closing(Workers()) as warm:
-        yield warm
 
 
 @pytest.fixture(scope="module")

@@ -35,43 +35,37 @@ def study(finished, tmp_path):
     return Path(shutil.copytree(finished, tmp_path / "study"))
 
 
-def rerun(folder, **options):
-    """The rule and model of each job that ran."""
-
-    def stamps():
-        return {path: path.stat().st_mtime_ns for path in (folder / "results/.cache").glob("*/*.log")}
-
-    before = stamps()
-    regpipe("run", folder, **options)
-    changed = (path for path, stamp in stamps().items() if before.get(path) != stamp)
-    return {(path.parent.name, path.stem) for path in changed}
+@pytest.fixture
+def rerun(workers):
+    """Gives the rule and the model of each job that ran."""
+    return lambda folder: set(run(folder, workers=workers).ran)
 
 
 def config(folder):
     return folder / "config/config.yaml"
 
 
-def test_nothing_changed_runs_nothing(study):
+def test_nothing_changed_runs_nothing(study, rerun):
     edit(config(study), "title: First", "# A comment.\ntitle:   First")
     os.utime(study / "data/raw/data.csv")
     shutil.rmtree(study / ".snakemake")
     assert rerun(study) == set()
 
 
-def test_a_new_title_reruns_only_the_write_up(study):
+def test_a_new_title_reruns_only_the_write_up(study, rerun):
     for old, new in (("First", "Second"), ("Second", "First")):
         edit(config(study), old, new)
-        assert rerun(study) == {("write_up", "study"), ("html", "study")}
+        assert rerun(study) == {("write_up", ""), ("html", "")}
         assert f"<title>{new}</title>" in (study / "results/report.html").read_text("utf-8")
 
 
-def test_editing_one_model_leaves_the_other_alone(study):
+def test_editing_one_model_leaves_the_other_alone(study, rerun):
     edit(config(study), "[stress]", "[stress, w]")
-    assert {model for _, model in rerun(study)} == {"two", "study"}
+    assert {model for _, model in rerun(study)} == {"two", ""}
     assert "w" in results(study)["two"]["enter"]["terms"]
 
 
-def test_a_column_that_one_model_clusters_by_is_withheld_by_the_other(study):
+def test_a_column_that_one_model_clusters_by_is_withheld_by_the_other(study, rerun):
     edit(config(study), "title: First", "title: First\nexclude: {west closed: site == west}")
     edit(config(study), "B: [site]", "B: [w]")
     rerun(study)
@@ -81,7 +75,7 @@ def test_a_column_that_one_model_clusters_by_is_withheld_by_the_other(study):
     assert "west closed" not in (study / "results/report.html").read_text("utf-8")
 
 
-def test_reordered_blocks_and_levels(study):
+def test_reordered_blocks_and_levels(study, rerun):
     edit(config(study), "{A: [sleep], B: [site]}", "{B: [site], A: [sleep]}")
     rerun(study)
     assert [step["block"] for step in results(study)["one"]["hierarchical"]] == ["B", "A"]
@@ -90,14 +84,14 @@ def test_reordered_blocks_and_levels(study):
     assert "site[east]" in results(study)["one"]["enter"]["coefficients"]
 
 
-def test_changed_data_with_an_older_date(study):
+def test_changed_data_with_an_older_date(study, rerun):
     survey(50).to_csv(study / "data/raw/data.csv", index=False)
     os.utime(study / "data/raw/data.csv", (0, 0))
     rerun(study)
     assert results(study)["two"]["sample"]["read"] == 50
 
 
-def test_a_template_of_the_studys_own(study):
+def test_a_template_of_the_studys_own(study, rerun):
     (study / "reports/templates/method").mkdir(parents=True)
     template = study / "reports/templates/method/sample.j2"
     template.write_text("<p>We asked {{ rows_read }} people.</p>")
@@ -116,20 +110,20 @@ def test_changed_code_reruns_the_statistics(study, tmp_path):
     for name in ("Snakefile", "LICENSE"):
         shutil.copy(ROOT / name, copy)
     from_copy = os.environ | {"PYTHONPATH": str(copy / "src")}
-    assert rerun(study, env=from_copy) == set()
+    assert "Nothing to do" in regpipe("run", study, env=from_copy)
     edit(copy / "src/regpipe/stages/preparation/model.py", "sample, alpha,", "sample, 0.2,")
-    rerun(study, env=from_copy)
+    regpipe("run", study, env=from_copy)
     assert "80% CI" in (study / "results/report.html").read_text("utf-8")
 
 
-def test_another_library_version_reruns_every_job(study, monkeypatch):
+def test_another_library_version_reruns_every_job(study, monkeypatch, rerun):
     jobs = len(list((study / "results/.cache/receipts").iterdir()))
     real = fingerprints.version
     monkeypatch.setattr(fingerprints, "version", lambda name: "99" if name == "scipy" else real(name))
-    assert len(run(study).ran) == jobs
+    assert len(rerun(study)) == jobs
 
 
-def test_a_removed_model_leaves_nothing_but_the_users_own_files(study):
+def test_a_removed_model_leaves_nothing_but_the_users_own_files(study, rerun):
     (study / "results/models/two/notes.txt").write_text("mine")
     edit(config(study), "  two: {outcome: mood, predictors: [stress]}\n", "")
     rerun(study)
@@ -140,7 +134,7 @@ def test_a_removed_model_leaves_nothing_but_the_users_own_files(study):
     assert left == ["notes.txt"]
 
 
-def test_deleted_and_damaged_files_are_rebuilt(study):
+def test_deleted_and_damaged_files_are_rebuilt(study, rerun):
     before, cache = published(study), study / "results/.cache"
     (cache / "clean/one.pkl").unlink()
     (study / "results/models/two/cases.csv").unlink()
@@ -153,7 +147,7 @@ def test_deleted_and_damaged_files_are_rebuilt(study):
     assert published(study) == before
 
 
-def test_an_edited_report_is_kept(study):
+def test_an_edited_report_is_kept(study, rerun):
     (study / "results/report.html").write_text("my edits")
     rerun(study)
     assert (study / "results/kept/report-1.html").read_text() == "my edits"
@@ -161,7 +155,7 @@ def test_an_edited_report_is_kept(study):
 
 
 @pytest.mark.parametrize(("old", "new"), [("[stress]", "[strss]"), ("title:", "titel:")])
-def test_a_failed_run_withdraws_the_old_report_without_losing_it(study, old, new):
+def test_a_failed_run_withdraws_the_old_report_without_losing_it(study, old, new, rerun):
     before = published(study)
     edit(config(study), old, new)
     assert "Did you mean" in regpipe("run", study, status=2)
@@ -175,7 +169,7 @@ def test_a_failed_run_withdraws_the_old_report_without_losing_it(study, old, new
 @pytest.mark.parametrize(
     ("old", "new"), [("north, west", "nort, west"), ("data.csv", "dat.csv"), ("blocks: {", "blocks: {{")]
 )
-def test_a_slip_that_is_mended_costs_no_work(study, old, new):
+def test_a_slip_that_is_mended_costs_no_work(study, old, new, rerun):
     before = published(study)
     edit(config(study), old, new)
     regpipe("run", study, status=2)
@@ -184,13 +178,13 @@ def test_a_slip_that_is_mended_costs_no_work(study, old, new):
     assert published(study) == before
 
 
-def test_a_new_label_reruns_no_statistics(study):
+def test_a_new_label_reruns_no_statistics(study, rerun):
     edit(config(study), "{site: {", "{site: {label: Campus, ")
     assert {rule for rule, _ in rerun(study)} == {"figures", "section", "write_up", "html"}
     assert "Campus" in (study / "results/models/one/tables/coefficients.csv").read_text("utf-8")
 
 
-def test_plain_snakemake_gives_the_same_files(finished, tmp_path):
+def test_plain_snakemake_gives_the_same_files(finished, tmp_path, rerun):
     folder = write_study(tmp_path, STUDY)
     command = [sys.executable, "-m", "snakemake", "--cores", "2", "--directory", folder]
     subprocess.run(command, cwd=ROOT, check=True, capture_output=True)

@@ -4,7 +4,6 @@ import inspect
 import json
 import re
 import threading
-from contextlib import closing
 from importlib import import_module
 from pathlib import Path
 from types import NoneType
@@ -18,19 +17,12 @@ from regpipe import regress
 from regpipe.engine import storage
 from regpipe.engine.events import CancelledError, Finished, Planned, Started
 from regpipe.engine.run import run
-from regpipe.engine.workers import Workers
 from regpipe.errors import StudyError
 from regpipe.stages import analyses
 from regpipe.stages.lazy import all_stages, stages_in
 from support import MODEL, ROOT, edit, published, results, survey, write_study
 
 BRIEF = "formats: [html]\ndetail: brief\n"
-
-
-@pytest.fixture(scope="module")
-def workers():
-    with closing(Workers()) as warm:
-        yield warm
 
 
 def test_a_run_sends_events_and_prints_nothing(tmp_path, workers, capfd):

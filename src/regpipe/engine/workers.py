@@ -27,7 +27,7 @@ _EARLY_CODE = {
         "regpipe.data.readers.delimited",
         "regpipe.stages.preparation.cleaned",
         "regpipe.stages.preparation.results",
-        "scipy.special",
+        "scipy.stats",
     ],
     "pages": [f"workflow/scripts/{rule}.py" for rule in _PAGE_RULES],
 }
