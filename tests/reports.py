@@ -9,10 +9,10 @@ from regpipe.report.sections import Options, write_section
 from support import ROOT
 
 
-def document(regression, results=None, full=True):
+def document(regression, results=None, full=True, identifies=False):
     regression.settings["plots"] = full
     results = results or regression.results
-    section = write_section(ROOT, "main", {"main": results}, Options(full, True, 1))
+    section = write_section(ROOT, "main", {"main": results}, Options(full, True, 1, identifies))
     provenance = Provenance(results.description.reading, "0" * 64, software())
     return assemble(ROOT, regression.study, [section], provenance, full=full)
 

@@ -15,6 +15,7 @@ import pandas as pd
 import pytest
 from archives import members, repacked
 
+from regpipe.archive.compare import Comparison
 from regpipe.archive.verify import VerificationError, verify_archive
 from support import ROOT, regpipe, results, survey, write_study
 
@@ -201,3 +202,13 @@ def test_the_examples_from_a_wheel_in_a_new_environment(tmp_path):
     for study in ("nuts", "bfi"):
         installed("-m", "regpipe", "archive", study)
         assert "Verified" in installed("-m", "regpipe", "verify", f"{study}/results/archive.zip")
+
+
+def test_shapiro_wilks_w_may_differ_as_its_approximations_do():
+    def differs(test, change):
+        old, new = ({test: {"statistic": 0.9 * (1 + share)}} for share in (0, change))
+        return bool(list(Comparison().differences(old, new)))
+
+    assert not differs("shapiro_wilk", 1e-6)
+    assert differs("shapiro_wilk", 1e-4)
+    assert differs("breusch_pagan", 1e-6)

@@ -10,6 +10,7 @@ import pytest
 
 from regpipe import regress
 from regpipe.inference.records import Reason
+from regpipe.verdicts.standing import Standing
 from reports import document, page_one, prose
 from support import survey
 
@@ -55,3 +56,19 @@ def test_bundles_are_mentioned_only_where_cases_were_bundled(cases_per_row, is_b
     keys = {"weights": {"column": "count", "kind": "frequency"}, "selection": {"methods": "backward", "resamples": 8}}
     regression = regress(survey().assign(count=cases_per_row), "mood", ["sleep", "w"], **keys)
     assert ("bundles" in prose(document(regression))) == is_bundled
+
+
+def test_a_borderline_finding_names_only_the_refits_in_which_it_changes():
+    regression = regress(survey(), "mood", ["sleep", "stress"])
+    regression.settings["plots"] = True
+    results = regression.results
+    sleep, stress = (claim for claim in results.standing.claims if claim.about == "coefficient")
+
+    def judged(claim, verdict, **alternatives):
+        return replace(claim, robustness=replace(claim.robustness, verdict=verdict, alternatives=alternatives))
+
+    fragile = judged(sleep, "fragile", hc3="borderline", refit="fragile")
+    borderline = judged(stress, "borderline", hc3="stands", refit="borderline")
+    vars(results)["standing"] = Standing([fragile, borderline])
+    text = " ".join(page_one(document(regression, results, identifies=True)).split())
+    assert "stress is borderline, as it changes when the model is refitted without the three most" in text

@@ -11,6 +11,7 @@ import click
 
 from regpipe import __version__
 from regpipe.commands.console import report_error
+from regpipe.resources import TEMPLATES
 
 FOLDER = click.argument("folder", default=".", type=click.Path(file_okay=False, path_type=Path))
 FILE = click.Path(dir_okay=False, exists=True, path_type=Path)
@@ -72,7 +73,12 @@ def check(folder: Path) -> None:
     """List every problem of the study file and its data. Writes nothing."""
     from regpipe.analysis.checking import check_study
 
-    for name, rows in check_study(folder).items():
+    accounts = check_study(folder)
+    if (folder / TEMPLATES).is_dir():
+        from regpipe.report.outdated import refuse_outdated_templates
+
+        refuse_outdated_templates(folder)
+    for name, rows in accounts.items():
         click.echo(
             f"{name}: {rows.read:,} rows read, {rows.excluded:,} excluded, {rows.incomplete:,} incomplete, "
             f"{rows.analysed:,} to analyse."
