@@ -320,6 +320,7 @@ def test_a_run_names_every_earlier_template(tmp_path):
     said = regpipe("run", tmp_path, status=2)
     assert "method.j2 was written for an earlier regpipe" in said
     assert "evidence.j2 was written for an earlier regpipe" in said
+    assert "method.j2 was written for an earlier regpipe" in regpipe("check", tmp_path, status=2)
 
 
 @pytest.mark.parametrize(

@@ -30,6 +30,9 @@ SELECTING_BY_P = SELECTING | {f"{MODEL}.selection.criterion": "p"}
 RESAMPLING = {f"{MODEL}.bootstrap": 100, f"{MODEL}.validation": {"folds": 4}, f"{MODEL}.by": "sex"} | SELECTING
 WEIGHTED = {f"{MODEL}.weights": {"column": "w", "kind": "precision"}}
 CLUSTERED = {f"{MODEL}.cluster": "school"}
+OTHERS_CLUSTERED = {
+    f"models.{name}": {"outcome": "mood", "predictors": "sleep", "cluster": name} for name in ("school", "stress")
+}
 PREDICTING = {f"{MODEL}.predict": "other.csv"}
 VALIDATING = {f"{MODEL}.validation": {"data": "other.csv"}}
 SUBSCALES = {
@@ -103,7 +106,7 @@ CHANGES = [
     (f"{MODEL}.exclude", {"Stressed": "stress > 8"}, {}),
     (f"{MODEL}.by", "sex", {}),
     (f"{MODEL}.cluster", "school", {}),
-    (f"{MODEL}.cluster", "stress", CLUSTERED),
+    (f"{MODEL}.cluster", "stress", CLUSTERED | OTHERS_CLUSTERED),
     (f"{MODEL}.order", "w", {}),
     (f"{MODEL}.weights.column", "school", WEIGHTED),
     (f"{MODEL}.weights.kind", "sampling", WEIGHTED | {f"{MODEL}.standard_errors": "hc1"}),

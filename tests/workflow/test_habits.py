@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from regpipe.engine.run import run
 from support import MODEL, ROOT, edit, published, regpipe, results, write_study
 
 STUDY = MODEL + "formats: [html]\ndetail: brief\nexclude: {Stressed: stress > 9}\n"
@@ -42,21 +43,21 @@ def jobs(said):
 
 
 @pytest.mark.parametrize("start", [through_regpipe, through_snakemake])
-def test_overrides_give_what_the_same_study_file_gives(study, tmp_path, start):
+def test_overrides_give_what_the_same_study_file_gives(study, tmp_path, start, workers):
     (tmp_path / "more.yaml").write_text("models: {main: {standard_errors: hc3}}\nalpha: 0.2")
     start(study, "--configfile", tmp_path / "more.yaml", "--config", "alpha=0.01", "title=007", "authors=[A, B]")
     typed = STUDY.replace("formats", "    standard_errors: hc3\nalpha: 0.01\ntitle: 007\nauthors: [A, B]\nformats")
-    regpipe("run", write_study(tmp_path / "typed", typed))
+    run(write_study(tmp_path / "typed", typed), workers=workers)
     assert json.loads((study / "results/results.json").read_bytes())["alpha"] == 0.01
     assert published(study) == published(tmp_path / "typed")
 
 
-def test_a_whole_study_takes_nothing_from_the_study_file_and_leaves_nothing_behind(study, finished, tmp_path):
+def test_a_whole_study_takes_nothing_from_the_study_file_and_leaves_nothing_behind(study, finished, tmp_path, workers):
     other = "data: {path: data/raw/data.csv}\nformats: []\ndetail: brief\nmodels: {b: {outcome: mood, predictors: w}}"
     (tmp_path / "other.yaml").write_text(other)
     through_regpipe(study, "--configfile", tmp_path / "other.yaml")
     assert {name: model["sample"]["excluded"] for name, model in results(study).items()} == {"b": 0}
-    regpipe("run", study)
+    run(study, workers=workers)
     assert published(study) == published(finished)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from regpipe import StudyError
 from regpipe.engine.run import run
 from regpipe.engine.workers import Workers
 from support import MODEL, REGPIPE, ROOT, edit, published, regpipe, survey, write_study
@@ -33,9 +34,10 @@ def change(folder, old, new):
     edit(folder / "config/config.yaml", old, new)
 
 
-def test_a_report_edited_after_it_was_withdrawn(study):
+def test_a_report_edited_after_it_was_withdrawn(study, workers):
     change(study, "stress", "strss")
-    regpipe("run", study, status=2)
+    with pytest.raises(StudyError):
+        run(study, workers=workers)
     (study / "results/outdated/report.docx").write_bytes(MINE)
     change(study, "strss", "stress")
     assert "results/kept/outdated/report-1.docx" in regpipe("run", study)
@@ -66,11 +68,11 @@ def test_a_manuscript_saved_during_a_job_that_fails_is_moved_before_snakemake_de
 
 
 @pytest.mark.parametrize("place", ["results/survey.csv", "results/models/main/survey.csv", "results/outdated/a.csv"])
-def test_data_kept_under_results(study, place):
+def test_data_kept_under_results(study, place, workers):
     (study / place).parent.mkdir(exist_ok=True)
     content = (study / "data/raw/data.csv").rename(study / place).read_bytes()
     change(study, "data/raw/data.csv", place)
-    regpipe("run", study)
+    run(study, workers=workers)
     assert (study / place).read_bytes() == content
 
 
@@ -93,12 +95,12 @@ def test_looking_changes_nothing(study, option):
         assert published(study) == before
 
 
-def test_no_stale_table_stays_after_the_cache_is_deleted(study, tmp_path):
+def test_no_stale_table_stays_after_the_cache_is_deleted(study, tmp_path, workers):
     shutil.rmtree(study / "results/.cache")
     change(study, "    bootstrap: 100\n", "")
     change(study, "main:", "renamed:")
-    regpipe("run", study)
+    run(study, workers=workers)
     fresh = write_study(tmp_path / "fresh")
     shutil.copy(study / "config/config.yaml", fresh / "config")
-    regpipe("run", fresh)
+    run(fresh, workers=workers)
     assert {name: content for name, content in published(study).items() if "/kept/" not in name} == published(fresh)

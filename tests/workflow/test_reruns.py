@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from regpipe import StudyError
 from regpipe.engine import fingerprints
 from regpipe.engine.run import run
 from support import ROOT, edit, published, regpipe, results, survey, write_study
@@ -182,6 +183,22 @@ def test_a_new_label_reruns_no_statistics(study, rerun):
     edit(config(study), "{site: {", "{site: {label: Campus, ")
     assert {rule for rule, _ in rerun(study)} == {"figures", "section", "write_up", "html"}
     assert "Campus" in (study / "results/models/one/tables/coefficients.csv").read_text("utf-8")
+
+
+def test_a_columns_first_label_reruns_no_statistics_of_the_models_that_name_it(study, rerun):
+    edit(config(study), "{site: {", "{mood: {label: Cheer}, site: {")
+    assert {rule for rule, _ in rerun(study)} == {"figures", "section", "write_up", "html"}
+    assert "variance in Cheer" in (study / "results/report.html").read_text("utf-8")
+
+
+def test_a_label_under_another_spelling_or_a_wrong_one(study, rerun):
+    edit(config(study), "{site: {", "{Stress: {label: Strain}, site: {")
+    rerun(study)
+    assert list(results(study)["two"]["enter"]["terms"]) == ["Stress"]
+    assert "Strain" in (study / "results/models/two/tables/coefficients.csv").read_text("utf-8")
+    edit(config(study), "Stress:", "strss:")
+    with pytest.raises(StudyError, match='Did you mean "stress"'):
+        rerun(study)
 
 
 def test_plain_snakemake_gives_the_same_files(finished, tmp_path, rerun):

@@ -1,10 +1,14 @@
 """The settings that rules and stages ask for by name: the keys of the study file, and what follows from them."""
 
+import re
+from collections import defaultdict
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, Field
 
+from regpipe.names import fold
 from regpipe.study.schema import (
     Analysis,
     DataSpec,
@@ -20,6 +24,7 @@ from regpipe.study.schema import (
 
 Settings = dict[str, Any]
 FULL_DETAIL_FITS = 10
+_BETWEEN_NAMES = re.compile(r"[*:^()]")
 
 
 class DataFile(BaseModel, frozen=True, defer_build=True):
@@ -56,6 +61,7 @@ def model_settings(study: Study, name: str, of_study: Settings) -> Settings:
     spec = study.models[name]
     main_file: DataFile = of_study["data_file"]
     settings: Settings = spec_settings(spec) | of_study | {"name": name}
+    settings["variables"] = _without_bare_names(settings["variables"], spec, study)
     settings["cleaning"] = cleaning_study(
         name=name,
         data=study.data,
@@ -129,6 +135,22 @@ def _second_file_keys(spec: ModelSpec) -> dict[str, Any]:
     paths = spec.other_files
     validation = ValidationSpec.model_construct(data=paths.get("validation"))
     return {"validation": validation, "predict": paths.get("predict", []), "skip_rows": spec.skip_rows}
+
+
+def _without_bare_names(variables: dict[str, VariableSpec], spec: ModelSpec, study: Study) -> dict[str, VariableSpec]:
+    """Leaves out entries that held only a label, so that giving a column its first label reruns no statistics.
+
+    Such an entry also settles how the column is spelt, and is checked against the file. So it stays unless the model's
+    own terms do both.
+    """
+    terms = [*spec.all_outcomes, *spec.predictors, *chain.from_iterable(spec.blocks.values())]
+    spellings = defaultdict(set)
+    for piece in (piece.strip() for term in terms for piece in (term, *_BETWEEN_NAMES.split(term))):
+        spellings[fold(piece)].add(piece)
+    spelt_one_way = [name for names in spellings.values() if len(names) == 1 for name in names]
+    declared = [name for name in spelt_one_way if name in variables and name not in study.scales]
+    bare = {name for name in declared if variables[name].model_fields_set == {"label"}}
+    return {name: variable for name, variable in variables.items() if name not in bare} if bare else variables
 
 
 def _without_labels(declared: dict[str, Any]) -> dict[str, Any]:
