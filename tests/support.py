@@ -1,6 +1,7 @@
 """Small made-up surveys and study folders."""
 
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -42,6 +43,14 @@ def write_study(folder, body=MODEL, data=None, *, name="data.csv", settings=""):
     head = f'data: {{path: "data/raw/{name}", {settings}}}\n'
     (folder / "config/config.yaml").write_text(head + body, "utf-8")
     return folder
+
+
+def copy_of_regpipe(copy):
+    for name in ("src", "workflow", "profiles", "reports"):
+        shutil.copytree(ROOT / name, copy / name)
+    for name in ("Snakefile", "LICENSE"):
+        shutil.copy(ROOT / name, copy)
+    return copy
 
 
 def edit(file, old, new):

@@ -1,16 +1,19 @@
 """The manual's examples run, and the code keeps to the architecture that it describes."""
 
 import ast
+import os
 import re
 import shlex
 import shutil
+from textwrap import dedent
 
 import pytest
+import statsmodels.formula.api as smf
 
 from regpipe.analysis.checking import check_study
 from regpipe.resources import PACKAGE
 from regpipe.study import schema
-from support import ROOT, regpipe
+from support import MODEL, ROOT, copy_of_regpipe, edit, regpipe, results, survey, write_study
 
 LAYERS = [
     "study",
@@ -64,6 +67,35 @@ def test_the_study_file_example(checkout):
 def test_the_library_example(checkout, capsys):
     exec(examples("library.md", "python")[0], {})
     assert "f_change=" in capsys.readouterr().out
+
+
+def test_the_stage_that_the_manual_adds(tmp_path):
+    copy = copy_of_regpipe(tmp_path / "copy")
+    stage, view = map(dedent, examples("architecture.md", "python"))
+    (copy / "src/regpipe/stages/analyses/typical_error.py").write_text(stage)
+    (copy / "src/regpipe/report/views/results/typical_error.py").write_text(view)
+    (copy / "reports/templates/results/typical_error.j2").write_text(examples("architecture.md", "jinja")[0])
+    rule = dedent(examples("architecture.md", "snakemake")[0])
+    edit(copy / "workflow/rules/statistics.smk", "rule gather:", f"{rule}\n\nrule gather:")
+    gathered = 'groups=if_made_by("groups"),'
+    edit(copy / "workflow/rules/statistics.smk", gathered, f'{gathered} typical_error=made_by("typical_error"),')
+    with (copy / "reports/templates/results.j2").open("a") as order:
+        order.write('{{ part("results/typical_error") }}')
+
+    folder = write_study(tmp_path / "study", MODEL + "    by: sex\nformats: html\ndetail: brief")
+    assert "Sizing the errors (main)" in regpipe("run", folder, env=os.environ | {"PYTHONPATH": str(copy / "src")})
+    data = survey()
+    for name, rows in {"main": data, "main.f": data[data.sex == "f"]}.items():
+        expected = smf.ols("mood ~ sleep + stress", rows).fit().resid.abs().median()
+        assert results(folder)[name]["typical_error"] == pytest.approx(expected)
+    sentence = f"predicted to within {results(folder)['main']['typical_error']:.2f}."
+    assert sentence in (folder / "results/report.html").read_text("utf-8")
+
+
+def test_the_picture_of_the_rules_has_every_rule():
+    text = "".join(file.read_text("utf-8") for file in (ROOT / "workflow/rules").glob("*.smk"))
+    drawn = re.findall(r"<text [^>]+>(\w+)</text>", (ROOT / "docs/images/rules.svg").read_text("utf-8"))
+    assert set(drawn) == set(re.findall(r"^rule (\w+):", text, re.MULTILINE)) - {"exhibit"}
 
 
 def test_every_key_is_documented():

@@ -8,6 +8,7 @@ import docx
 import pytest
 from archives import members, repacked
 
+from regpipe import __version__
 from regpipe.archive.verify import VerificationError, verify_archive
 from support import MODEL, ROOT, edit, regpipe, results, survey, write_study
 
@@ -104,7 +105,7 @@ def test_an_archive_of_0_1_0_verifies_and_its_corrections_are_listed():
     """Made by that release from a study with faults since mended, and cut down. It is never to be made again."""
     said = verify_archive(ROOT / "tests/archive/release-0.1.0.zip")
     assert "Verified" in said
-    assert "Verdict corrected since" in said and "regpipe 0.2.0 would change" in said
+    assert "Verdict corrected since" in said and f"regpipe {__version__} would change" in said
 
 
 def test_an_archive_of_0_1_0_says_where_this_release_would_stop(tmp_path):

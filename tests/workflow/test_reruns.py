@@ -11,7 +11,7 @@ import pytest
 from regpipe import StudyError
 from regpipe.engine import fingerprints
 from regpipe.engine.run import run
-from support import ROOT, edit, published, regpipe, results, survey, write_study
+from support import ROOT, copy_of_regpipe, edit, published, regpipe, results, survey, write_study
 
 STUDY = """title: First
 formats: [html]
@@ -105,11 +105,7 @@ def test_a_template_of_the_studys_own(study, rerun):
 
 
 def test_changed_code_reruns_the_statistics(study, tmp_path):
-    copy = tmp_path / "copy"
-    for name in ("src", "workflow", "profiles", "reports"):
-        shutil.copytree(ROOT / name, copy / name)
-    for name in ("Snakefile", "LICENSE"):
-        shutil.copy(ROOT / name, copy)
+    copy = copy_of_regpipe(tmp_path / "copy")
     from_copy = os.environ | {"PYTHONPATH": str(copy / "src")}
     assert "Nothing to do" in regpipe("run", study, env=from_copy)
     edit(copy / "src/regpipe/stages/preparation/model.py", "sample, alpha,", "sample, 0.2,")

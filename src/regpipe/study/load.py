@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import reduce
 from operator import getitem
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args, get_origin
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
@@ -18,19 +18,6 @@ from regpipe.study import schema
 from regpipe.study.schema import Study
 from regpipe.study.yaml_tree import Tree
 
-_SECTIONS: dict[str, type[schema.Section]] = {
-    "data": schema.DataSpec,
-    "archive": schema.ArchiveSpec,
-    "selection": schema.SelectionSpec,
-    "weights": schema.WeightsSpec,
-    "validation": schema.ValidationSpec,
-    "power": schema.PowerSpec,
-}
-_NAMED_SECTIONS: dict[str, type[schema.Section]] = {
-    "variables": schema.VariableSpec,
-    "scales": schema.ScaleSpec,
-    "models": schema.ModelSpec,
-}
 _EXPECTED = {
     "float": "a number, with a point for decimals",
     "int": "a whole number",
@@ -170,14 +157,22 @@ def _message(error: ErrorDetails, where: Where) -> str:
     return f"{path} {predicate}{given}."
 
 
+def _section_at(where: Where) -> type[schema.Section]:
+    """Follows the schema down these keys. Under variables, scales and models, the next is a name of the user's."""
+    section: type[schema.Section] = Study
+    keys = iter(where)
+    for key in keys:
+        annotation = section.model_fields[str(key)].annotation
+        if get_origin(annotation) is dict:
+            next(keys)
+        kinds = [annotation, *get_args(annotation)]
+        section = next(kind for kind in kinds if isinstance(kind, type) and issubclass(kind, schema.Section))
+    return section
+
+
 def _unknown_key(where: Where) -> str:
     key = str(where[-1])
-    if len(where) == 3 and where[0] in _NAMED_SECTIONS:
-        section = _NAMED_SECTIONS[where[0]]
-    elif len(where) > 1:
-        section = _SECTIONS[str(where[-2])]
-    else:
-        section = Study
+    section = _section_at(where[:-1])
     keys = list(section.model_fields)
     hint = near_match(key, keys) or f" Check its indentation. The keys here are {listing(keys, 30)}."
     return f"{quote(key)} is not a key that regpipe knows here.{hint}"
