@@ -69,6 +69,12 @@ def test_a_fault_in_an_override_is_put_where_it_was_typed(study, tmp_path):
     assert re.search(r'more.yaml, line 3:\n.*Did you mean "sleep"', said)
 
 
+def test_a_file_or_folder_that_is_not_there(study, tmp_path):
+    assert "none.yaml:\n  There is no such file" in through_regpipe(study, "--configfile", "none.yaml", status=2)
+    assert "There is no study file" in through_regpipe(tmp_path / "nowhere", "-n", status=2)
+    assert not (tmp_path / "nowhere").exists()
+
+
 def test_a_raw_archive_refuses_overrides(study):
     said = regpipe("archive", study, "--", "--config", "archive={data: raw}", status=2)
     assert "as it is typed" in said

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr
 from pathlib import Path
 
-from regpipe.errors import RegpipeError
+from regpipe.errors import Problem, RegpipeError, StudyError
 from regpipe.resources import ROOT
 
 # Snakemake's options that print or tidy something, and run no job.
@@ -74,6 +74,9 @@ def run_snakemake(
         profile = os.environ.get("SNAKEMAKE_PROFILE")
         cause = f" SNAKEMAKE_PROFILE is set to {profile}. Correct or unset it." if profile else ""
         raise RegpipeError(f"{said.getvalue().strip()[-600:]}\nSnakemake could not start.{cause}".strip()) from None
+    for file in parsed.configfile or ():
+        if not Path(file).is_file():
+            raise StudyError(Problem("There is no such file.", source=f"--configfile {file}"))
     if parsed.executor in (None, "local"):  # the limiter starts a timer for each job, and protects nothing here
         parsed.max_jobs_per_timespan = None
     parsed.targets = [*parsed.targets, *targets]

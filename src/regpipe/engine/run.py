@@ -49,7 +49,8 @@ def run(
         session = Session(folder, workers, on_event, cancel, is_writing=not only_looking, targets=targets)
         stack.callback(session.close)
         try:
-            if not arguments:  # any override is among them, and only Snakemake can say
+            # Only Snakemake can say what its arguments override. But it would create a folder that is missing.
+            if not arguments or not folder.is_dir():
                 session.load(NO_OVERRIDES)
                 warm_workers(workers, session)
             elif not only_looking and not _ELSEWHERE & set(arguments):
