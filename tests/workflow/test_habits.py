@@ -67,6 +67,9 @@ def test_a_fault_in_an_override_is_put_where_it_was_typed(study, tmp_path):
     (tmp_path / "more.yaml").write_text("models:\n  main:\n    predictors: [slep]")
     said = through_regpipe(study, "--configfile", tmp_path / "more.yaml", status=2)
     assert re.search(r'more.yaml, line 3:\n.*Did you mean "sleep"', said)
+    (tmp_path / "more.yaml").write_text("models:\n\tmain: {by: sex}")
+    said = through_regpipe(study, "--configfile", tmp_path / "more.yaml", status=2)
+    assert "more.yaml, line 2:\n  This line has a tab" in said
 
 
 def test_a_file_or_folder_that_is_not_there(study, tmp_path):

@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr
 from pathlib import Path
 
-from regpipe.errors import Problem, RegpipeError, StudyError
+from regpipe.errors import RegpipeError
 from regpipe.resources import ROOT
+from regpipe.study.overrides import check_config_file
 
 # Snakemake's options that print or tidy something, and run no job.
 _LOOKING = (
@@ -75,8 +76,7 @@ def run_snakemake(
         cause = f" SNAKEMAKE_PROFILE is set to {profile}. Correct or unset it." if profile else ""
         raise RegpipeError(f"{said.getvalue().strip()[-600:]}\nSnakemake could not start.{cause}".strip()) from None
     for file in parsed.configfile or ():
-        if not Path(file).is_file():
-            raise StudyError(Problem("There is no such file.", source=f"--configfile {file}"))
+        check_config_file(Path(file))
     if parsed.executor in (None, "local"):  # the limiter starts a timer for each job, and protects nothing here
         parsed.max_jobs_per_timespan = None
     parsed.targets = [*parsed.targets, *targets]

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from regpipe.errors import StudyError, Where, refusal
+from regpipe.resources import STUDY_FILE
 from regpipe.study.load import StudyFile, load_study, read_tree, tree_in, validate, with_lines
 from regpipe.study.yaml_tree import Tree
 
@@ -39,7 +40,8 @@ def load_overridden(folder: Path, overrides: Overrides) -> StudyFile:
     if not overrides:
         return load_study(folder)
     layers = [_file_layer(file) for file in overrides.files]
-    if not any(_is_a_whole_study(layer.keys) for layer in layers):
+    stands_alone = any(_is_a_whole_study(layer.keys) for layer in layers)
+    if not stands_alone and (not layers or (folder / STUDY_FILE).exists()):
         layers.insert(0, _layer(None, read_tree(folder)))
     layers += map(_entry_layer, overrides.entries)
     keys: dict[str, Any] = {}
@@ -55,12 +57,19 @@ def load_overridden(folder: Path, overrides: Overrides) -> StudyFile:
         raise with_lines(error, lines, sources) from None
 
 
+def check_config_file(file: Path) -> None:
+    """For use before Snakemake reads it, whose messages name no line and no fix."""
+    _file_layer(file)
+
+
 def _is_a_whole_study(keys: dict[str, Any]) -> bool:
     return "models" in keys and isinstance(keys.get("data"), dict) and "path" in keys["data"]
 
 
 def _file_layer(file: Path) -> _Layer:
     with _typed_in(str(file)):
+        if not file.is_file():
+            raise refusal("There is no such file.")
         return _layer(str(file), tree_in(file))
 
 
