@@ -12,7 +12,6 @@ import pandas as pd
 from regpipe.data import arrays
 from regpipe.data.cleaning.catalogue import Catalogue
 from regpipe.data.cleaning.recipe import terms_of
-from regpipe.data.labels import with_labels
 from regpipe.data.readers import finish
 from regpipe.data.readers.frames import frame_table, stated_levels
 from regpipe.data.sample.analysed import Sample
@@ -61,8 +60,7 @@ class Regression(Stages):
 
     @cached_property
     def description(self) -> Description:
-        described = self.make("description")
-        return dataclasses.replace(described, measures=with_labels(described.measures, self.study.labels))
+        return self.make("description").labelled(self.study.labels)
 
     def __repr__(self) -> str:
         terms = " + ".join(term.name for term in self.model.formula.terms)

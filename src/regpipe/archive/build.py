@@ -5,7 +5,6 @@ import json
 import platform
 import shutil
 import tempfile
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -15,7 +14,6 @@ from regpipe.archive.derive import Publisher
 from regpipe.archive.paths import CHECKSUMS, FORMAT, MANIFEST, RESULTS_FILE
 from regpipe.archive.rerun import rerun
 from regpipe.archive.software import installed_versions, software_files
-from regpipe.data.labels import with_labels
 from regpipe.data.table import RawTable
 from regpipe.engine import storage
 from regpipe.engine.graph import stored_path
@@ -82,8 +80,7 @@ def _digest(content: bytes | Path) -> str:
 
 def _descriptions(folder: Path, study: Study) -> list[Description]:
     paths = [stored_path("describe", model) for model in folder_names(list(study.models)).values()]
-    descriptions = [storage.load(folder / path) for path in paths]
-    return [replace(described, measures=with_labels(described.measures, study.labels)) for described in descriptions]
+    return [storage.load(folder / path).labelled(study.labels) for path in paths]
 
 
 def _check_same_numbers(original_json: Path, published_json: Path) -> None:

@@ -8,8 +8,8 @@ from typing import Any
 
 from regpipe.engine.fingerprints import code_fingerprint, fingerprint
 from regpipe.engine.graph import Input, Rule
+from regpipe.engine.places import is_stored
 from regpipe.engine.subjects import Subject
-from regpipe.resources import CACHE
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +29,8 @@ class Job:
         return next(iter(self.outputs.values()))
 
     @property
-    def published(self) -> dict[str, Path]:
-        return {name: path for name, path in self.outputs.items() if CACHE not in path.parents}
+    def published(self) -> list[Path]:
+        return [path for path in self.outputs.values() if not is_stored(path)]
 
     @property
     def needs(self) -> list["Job"]:

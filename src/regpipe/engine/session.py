@@ -93,7 +93,7 @@ class Session:
         except Exception as error:
             self.failures.append(error)
             with suppress(OSError):
-                rescue(self.folder, job.fingerprint, job.published.values())
+                rescue(self.folder, job.fingerprint, job.published)
             raise
         self.finished.append(job)
         self._on_event(Finished(job.rule.name))

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from regpipe.data.labels import with_labels
 from regpipe.describing.reliability import Reliability
 from regpipe.diagnostics.influence import Influence
 from regpipe.inference.records import Unavailable
@@ -50,8 +49,7 @@ class Results:
     others: dict[str, Any]  # every other analysis, by its stage's name, which is also its key in results.json
 
     def labelled(self, labels: Mapping[str, str]) -> "Results":
-        measures = with_labels(self.description.measures, labels)
-        return replace(self, description=replace(self.description, measures=measures))
+        return replace(self, description=self.description.labelled(labels))
 
     @cached_property
     def robustness(self) -> dict[str, robustness.Robustness]:

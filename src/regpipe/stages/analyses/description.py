@@ -1,12 +1,14 @@
 """The describe stage: who was analysed, on which measures, and how those are distributed."""
 
 import zlib
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from math import ceil
 
 import numpy as np
 
 from regpipe.data.cleaning.cleaned import Cleaned
+from regpipe.data.labels import with_labels
 from regpipe.data.records import Accounts, Changes, Measure, Reading, Recipe
 from regpipe.data.sample.analysed import Sample
 from regpipe.data.sample.design import Design
@@ -43,6 +45,9 @@ class Description:
     weighting_effect: float  # Kish's, of sampling weights
     first_rows: list[tuple[str, dict[str, float | str]]]
     matrix: ScatterMatrix | None
+
+    def labelled(self, labels: Mapping[str, str]) -> "Description":
+        return replace(self, measures=with_labels(self.measures, labels))
 
 
 def run(cleaned: Cleaned, scored: Scored, model: Model, *, plots: bool) -> Description:
