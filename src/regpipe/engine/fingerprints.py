@@ -54,11 +54,17 @@ def code_fingerprint(versions: dict[str, str]) -> str:
     return fingerprint(_checksums(code), versions)
 
 
-def template_files(folder: Path, suffix: str = "") -> TemplateFiles:
+def template_settings(folder: Path) -> dict[str, TemplateFiles]:
+    """All the templates, and apart those that figures and pages use, so that a new sentence redraws nothing."""
     files: dict[str, Path] = {}
     for owner, base in {"regpipe": ROOT / TEMPLATES, "study": folder / TEMPLATES}.items():
-        files |= {f"{owner} {path.relative_to(base)}": path for path in files_under(base) if path.name.endswith(suffix)}
-    return TemplateFiles(folder=folder, fingerprint=fingerprint(_checksums(files)))
+        files |= {f"{owner} {path.relative_to(base)}": path for path in files_under(base)}
+    checksums = _checksums(files)
+    settings = {}
+    for setting, suffix in {"templates": "", "words": ".toml", "style": ".css"}.items():
+        chosen = {name: digest for name, digest in checksums.items() if name.endswith(suffix)}
+        settings[setting] = TemplateFiles(folder=folder, fingerprint=fingerprint(chosen))
+    return settings
 
 
 def _checksums(files: dict[str, Path]) -> dict[str, str]:

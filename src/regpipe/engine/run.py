@@ -55,10 +55,13 @@ def run(
                 warm_workers(workers, session)
             elif not only_looking and not _ELSEWHERE & set(arguments):
                 workers.start(["numbers", "pages"])
-            _make(session, workers, targets, arguments, cancel)
+            complaints = _make(session, workers, targets, arguments, cancel)
         except StudyError:
             _raise_every_problem(session)
             raise
+        if complaints:
+            _raise_every_problem(session)  # a refusal on another machine comes back as a bare failure
+            raise RegpipeError("\n".join(complaints))
         if not only_looking and not arguments:
             remember_study(session)
     return Outcome(session.study, [(job.rule.name, job.subject.folder) for job in session.finished], only_looking)
@@ -66,7 +69,8 @@ def run(
 
 def _make(
     session: Session, workers: Workers, targets: Sequence[str], arguments: Sequence[str], cancel: threading.Event
-) -> None:
+) -> list[str]:
+    """Raises a failure of regpipe's own, and otherwise gives Snakemake's complaints."""
     complaints: list[str] = []
 
     def speaks() -> bool:
@@ -91,9 +95,7 @@ def _make(
         raise CancelledError
     if session.failures:
         raise session.failures[0]
-    if complaints:
-        _raise_every_problem(session)  # a refusal on another machine comes back as a bare failure
-        raise RegpipeError("\n".join(complaints))
+    return complaints
 
 
 def _raise_every_problem(session: Session) -> None:

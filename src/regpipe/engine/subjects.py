@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from regpipe.engine.fingerprints import fingerprint, software, template_files
+from regpipe.engine.fingerprints import fingerprint, software, template_settings
 from regpipe.engine.graph import Scope
 from regpipe.errors import Problems
 from regpipe.resources import STUDY_FILE
@@ -53,9 +53,7 @@ def subjects_of(folder: Path, study: Study, *, is_overridden: bool) -> Subject:
         "study_text": None if is_overridden else checksum(folder / STUDY_FILE),
         "software": software(),
         "result_names": result_names,
-        "templates": template_files(folder),
-        "words": template_files(folder, ".toml"),
-        "style": template_files(folder, ".css"),
+        **template_settings(folder),
     }
     whole = Subject("study", "", settings)
     for name, model_folder in folder_names(list(study.models)).items():
