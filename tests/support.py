@@ -1,6 +1,7 @@
 """Small made-up surveys and study folders."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -113,3 +114,9 @@ def published(folder):
 
 def pdf_text(path):
     return subprocess.run(["pdftotext", "-raw", path, "-"], capture_output=True, text=True, check=True).stdout
+
+
+def rules():
+    """The text of each, by its name."""
+    text = "".join(file.read_text("utf-8") for file in sorted((ROOT / "workflow/rules").glob("*.smk")))
+    return {rule.partition(":")[0]: rule for rule in re.split(r"^rule ", text, flags=re.MULTILINE)[1:]}

@@ -13,7 +13,7 @@ import statsmodels.formula.api as smf
 from regpipe.analysis.checking import check_study
 from regpipe.resources import PACKAGE
 from regpipe.study import schema
-from support import MODEL, ROOT, copy_of_regpipe, edit, regpipe, results, survey, write_study
+from support import MODEL, ROOT, copy_of_regpipe, edit, regpipe, results, rules, survey, write_study
 
 LAYERS = [
     "study",
@@ -93,9 +93,8 @@ def test_the_stage_that_the_manual_adds(tmp_path):
 
 
 def test_the_picture_of_the_rules_has_every_rule():
-    text = "".join(file.read_text("utf-8") for file in (ROOT / "workflow/rules").glob("*.smk"))
     drawn = re.findall(r"<text [^>]+>(\w+)</text>", (ROOT / "docs/images/rules.svg").read_text("utf-8"))
-    assert set(drawn) == set(re.findall(r"^rule (\w+):", text, re.MULTILINE)) - {"exhibit"}
+    assert set(drawn) == set(rules()) - {"exhibit"}
 
 
 def test_every_key_is_documented():

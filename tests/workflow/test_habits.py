@@ -2,10 +2,8 @@
 
 import json
 import re
-import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -20,11 +18,6 @@ def finished(tmp_path_factory):
     folder = write_study(tmp_path_factory.mktemp("finished"), STUDY)
     regpipe("run", folder)
     return folder
-
-
-@pytest.fixture
-def study(finished, tmp_path):
-    return Path(shutil.copytree(finished, tmp_path / "study"))
 
 
 def through_regpipe(folder, *arguments, status=0):

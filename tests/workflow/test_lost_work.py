@@ -4,7 +4,6 @@ import shutil
 import subprocess
 import sys
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
@@ -23,11 +22,6 @@ def finished(tmp_path_factory):
     )
     regpipe("run", folder)
     return folder
-
-
-@pytest.fixture
-def study(finished, tmp_path):
-    return Path(shutil.copytree(finished, tmp_path / "study"))
 
 
 def change(folder, old, new):

@@ -4,7 +4,6 @@ import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -29,11 +28,6 @@ def finished(tmp_path_factory):
     folder = write_study(tmp_path_factory.mktemp("finished"), STUDY)
     regpipe("run", folder)
     return folder
-
-
-@pytest.fixture
-def study(finished, tmp_path):
-    return Path(shutil.copytree(finished, tmp_path / "study"))
 
 
 @pytest.fixture

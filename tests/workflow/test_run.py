@@ -20,7 +20,7 @@ from regpipe.engine.run import run
 from regpipe.errors import StudyError
 from regpipe.stages import analyses
 from regpipe.stages.lazy import all_stages, stages_in
-from support import MODEL, ROOT, edit, published, results, survey, write_study
+from support import MODEL, edit, published, results, rules, survey, write_study
 
 BRIEF = "formats: [html]\ndetail: brief\n"
 
@@ -68,11 +68,6 @@ def test_the_workflow_and_the_library_give_the_same_numbers_for_every_stage(tmp_
     in_memory = regress(survey(), "mood", **keys)
     assert [name for name in stages_in(analyses) if getattr(in_memory, name) is None] == []
     assert results(tmp_path)["main"] == json.loads(json.dumps(in_memory.to_dict()))
-
-
-def rules():
-    text = "".join(file.read_text("utf-8") for file in sorted((ROOT / "workflow/rules").glob("*.smk")))
-    return {rule.partition(":")[0]: rule for rule in re.split(r"^rule ", text, flags=re.MULTILINE)[1:]}
 
 
 @pytest.mark.parametrize("stage", all_stages())
