@@ -5,6 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from regpipe.numerics.matrices import squared_lengths
+
 _HEAVIEST = 200  # clusters that are followed one by one; the rest are each too light to matter
 _NEGLIGIBLE = 0.01  # the leverage of a cluster
 _CELLS_AT_ONCE = 1_000_000
@@ -27,7 +29,7 @@ class ClusterLeverage:
     @classmethod
     def of(cls, basis: np.ndarray, clusters: np.ndarray) -> "ClusterLeverage | None":
         """None where no cluster has much say in any estimate."""
-        totals = np.bincount(clusters, np.einsum("ij,ij->i", basis, basis))
+        totals = np.bincount(clusters, squared_lengths(basis))
         if totals.max() < _NEGLIGIBLE:
             return None
         heaviest = np.argsort(-totals, kind="stable")[:_HEAVIEST]

@@ -9,6 +9,7 @@ import numpy as np
 from regpipe.models.linear.least_squares import ROUNDING, LeastSquares, solve_triangle
 from regpipe.models.linear.standard_errors import estimates_of
 from regpipe.numerics import distributions
+from regpipe.numerics.matrices import squared_lengths
 from regpipe.selection.space import Space, toggled
 from regpipe.study.schema import SelectionSpec
 
@@ -99,7 +100,7 @@ class _Projection:
 def _projected_ss(target: np.ndarray, vectors: np.ndarray, space: Space, terms: np.ndarray) -> np.ndarray:
     """Of the target, on each term's vectors. There is a vector for each column of the design."""
     first = vectors[space.firsts[terms]]
-    sums = (first @ target) ** 2 / np.einsum("ij,ij->i", first, first)
+    sums = (first @ target) ** 2 / squared_lengths(first)
     for i in np.flatnonzero(space.widths[terms] > 1):
         basis = np.linalg.qr(vectors[space.columns[terms[i]]].T).Q
         sums[i] = np.square(target @ basis).sum()
