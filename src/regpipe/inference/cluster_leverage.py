@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from regpipe.numerics.matrices import squared_lengths
+from regpipe.numerics.matrices import rows_by_group, squared_lengths
 
 _HEAVIEST = 200  # clusters that are followed one by one; the rest are each too light to matter
 _NEGLIGIBLE = 0.01  # the leverage of a cluster
@@ -33,8 +33,7 @@ class ClusterLeverage:
         if totals.max() < _NEGLIGIBLE:
             return None
         heaviest = np.argsort(-totals, kind="stable")[:_HEAVIEST]
-        order = np.argsort(clusters.astype(np.min_scalar_type(len(totals))), kind="stable")
-        starts = np.append(0, np.cumsum(np.bincount(clusters)))
+        order, starts = rows_by_group(clusters)
         blocks = (basis[order[starts[cluster] : starts[cluster + 1]]] for cluster in heaviest)
         return cls(len(totals), heaviest, np.array([block.T @ block for block in blocks]))
 

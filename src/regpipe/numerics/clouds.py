@@ -6,6 +6,7 @@ from math import ceil
 import numpy as np
 
 from regpipe.numerics import moments
+from regpipe.numerics.matrices import rows_by_group
 
 MOST_POINTS = 3000
 _BINS = 64
@@ -94,7 +95,8 @@ def histogram(values: np.ndarray, weights: np.ndarray | None = None) -> tuple[np
 
 
 def split_by(values: np.ndarray, groups: np.ndarray, counts: np.ndarray | None) -> list[Piece]:
-    members = np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1])
+    order, starts = rows_by_group(groups)
+    members = np.split(order, starts[1:-1])
     return [(values[rows], None if counts is None else counts[rows]) for rows in members]
 
 

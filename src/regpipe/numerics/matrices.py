@@ -10,6 +10,12 @@ def blocks(count: int, size: int = 8192) -> list[slice]:
     return [slice(start, start + size) for start in range(0, count, size)]
 
 
+def rows_by_group(groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """An order of the rows, and where each group starts in it: group g has order[starts[g] : starts[g + 1]]."""
+    narrow = groups.astype(np.min_scalar_type(groups.max()))  # numpy sorts up to 16 bits in linear time
+    return np.argsort(narrow, kind="stable"), np.append(0, np.cumsum(np.bincount(groups)))
+
+
 def triangle(data: np.ndarray) -> np.ndarray:
     """The R of a QR factorisation, in blocks that fit the processor's cache."""
     block_size = max(2048, 8 * data.shape[1])

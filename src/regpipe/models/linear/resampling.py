@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from regpipe.models.linear.least_squares import LeastSquares
-from regpipe.numerics.matrices import triangle
+from regpipe.numerics.matrices import rows_by_group, triangle
 
 CHUNK_CELLS = 1_000_000
 _KEPT_CELLS = 30_000_000
@@ -28,9 +28,8 @@ class Units:
         self.order = None  # of the rows, by unit
         self._starts = None  # of each unit, in that order
         if groups is not None:
-            self.order = np.argsort(groups.astype(np.min_scalar_type(groups.max())), kind="stable")
+            self.order, self._starts = rows_by_group(groups)
             self._extras = self._extras[self.order]
-            self._starts = np.append(0, np.cumsum(np.bincount(groups)))
         self._columns = _orthonormal_columns(system)
         if self.order is not None:
             for column in self._columns.T:  # one at a time, to spare a second copy
