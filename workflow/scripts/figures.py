@@ -9,7 +9,7 @@ from regpipe.models.fit import Fit
 from regpipe.models.model import Model
 from regpipe.render.images import png, vector
 from regpipe.report.discretion import by_row
-from regpipe.report.figures import CHARTS, Context
+from regpipe.report.figures import Context, charts_of_fit
 from regpipe.report.labels import Labels
 from regpipe.report.words import load_words
 from regpipe.stages.analyses.description import Description
@@ -37,10 +37,8 @@ def run(
     wording = load_words(words.folder)
     label = Labels(with_labels(description.measures, labels), model.coding, wording["report"]["intercept"])
     context = Context(model.coding, enter, label, wording["figures"])
-    charts = CHARTS["assumptions"](diagnosis, context) | CHARTS["probe"](probes, context)
-    charts |= CHARTS["influence"](influence if prints_ids else by_row(influence), context)
-    if is_first_outcome:  # the outcomes of a model share one description
-        charts |= CHARTS["describe"](description, context)
+    shown_influence = influence if prints_ids else by_row(influence)
+    charts = charts_of_fit(context, description, diagnosis, shown_influence, probes, is_first_outcome=is_first_outcome)
     images = {}
     for name, chart in charts.items():
         images[f"{folder}/{name}"] = png(chart)

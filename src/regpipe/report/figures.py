@@ -1,6 +1,6 @@
 """The charts of a report, by the stage whose results they show."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -50,6 +50,22 @@ class Context:
     fit: Fit
     label: Labels
     words: dict[str, str]
+
+
+def charts_of_fit(
+    context: Context,
+    description: Description,
+    diagnosis: Diagnosis,
+    influence: Influence | Unavailable,
+    probes: Probes,
+    *,
+    is_first_outcome: bool,
+) -> dict[str, Chart]:
+    """By name. The text makes room for exactly the figures that are drawn, since both come from here."""
+    charts = _diagnosed(diagnosis, context) | _probed(probes, context) | _influenced(influence, context)
+    if is_first_outcome:  # the outcomes of a model share one description
+        charts |= _described(description, context)
+    return charts
 
 
 def _described(description: Description, context: Context) -> dict[str, Chart]:
@@ -251,11 +267,3 @@ def _edge_labels(names: list[str], ends: list[list[str]]) -> list[Label]:
         Label(-0.04, 0.03, up[0], "right"),
         Label(-0.04, 1, up[1], "right"),
     ]
-
-
-CHARTS: dict[str, Callable[[Any, Context], dict[str, Chart]]] = {
-    "describe": _described,
-    "probe": _probed,
-    "assumptions": _diagnosed,
-    "influence": _influenced,
-}

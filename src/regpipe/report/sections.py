@@ -5,7 +5,7 @@ from pathlib import Path
 from regpipe.report.charts import Chart
 from regpipe.report.context import FitContext, Options
 from regpipe.report.discretion import discreet
-from regpipe.report.figures import CHARTS, Context
+from regpipe.report.figures import Context, charts_of_fit
 from regpipe.report.labels import Labels
 from regpipe.report.outdated import refuse_outdated_templates
 from regpipe.report.parts import FitParts, Overview, Section
@@ -50,12 +50,9 @@ def _contexts(name: str, fits: list[Results], words: Words, options: Options) ->
 
 def _charts(results: Results, labels: Labels, words: Words, *, is_first: bool) -> dict[str, Chart]:
     context = Context(results.coding, results.enter, labels, words["figures"])
-    charts = CHARTS["probe"](results.probes, context)
-    charts |= CHARTS["assumptions"](results.diagnosis, context)
-    charts |= CHARTS["influence"](results.influence, context)
-    if is_first:
-        charts |= CHARTS["describe"](results.description, context)
-    return charts
+    return charts_of_fit(
+        context, results.description, results.diagnosis, results.influence, results.probes, is_first_outcome=is_first
+    )
 
 
 def _fit_parts(context: FitContext, writer: Writer) -> FitParts:
