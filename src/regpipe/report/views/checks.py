@@ -10,6 +10,7 @@ from regpipe.report import numbers, phrases
 from regpipe.report.context import FitContext
 from regpipe.report.tidy import Column, Row, Word
 from regpipe.stages.analyses.diagnosis import Diagnosis, Remedy
+from regpipe.stages.results import Results
 from regpipe.verdicts.assumptions import NOTABLE_SE_SHIFT, SERIOUS_SE_SHIFT
 from regpipe.verdicts.checks import Check, Status
 
@@ -35,8 +36,8 @@ def shown_test(context: FitContext, test: Test) -> ShownTest:
     )
 
 
-def failed_checks(context: FitContext) -> list[str]:
-    return [name for name, check in context.results.checks.items() if check.status == Status.FAILED]
+def failed_checks(results: Results) -> list[str]:
+    return [name for name, check in results.checks.items() if check.status == Status.FAILED]
 
 
 def check_row(name: str, check: Check, trial: str | None = None) -> Row:

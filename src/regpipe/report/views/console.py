@@ -35,7 +35,7 @@ def build(context: FitContext) -> View:
     small = small_levels(described.frequencies)
     return View(
         model=context.model_name,
-        failed=failed_checks(context),
+        failed=failed_checks(context.results),
         has_fragile_finding=bool(context.results.standing.having("fragile")),
         enough_cases=SMALL_LEVEL,
         small_levels=[Levels(context.label(variable), names) for variable, names in small.items()],

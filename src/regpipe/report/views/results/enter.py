@@ -7,8 +7,7 @@ from markupsafe import Markup
 from regpipe.inference.significance import Decision
 from regpipe.report import numbers
 from regpipe.report.context import FitContext, overall_test
-from regpipe.stages.results import Results
-from regpipe.verdicts.checks import Status
+from regpipe.report.views.checks import failed_checks
 from regpipe.verdicts.findings import EFFECT_SIZES, effect_size
 
 _THREE_DECIMALS_BELOW = 0.1
@@ -71,7 +70,3 @@ def _r2_interval(context: FitContext) -> Markup | None:
     if low is None or high is None or not numbers.known(low):
         return None
     return context.interval(low, high, numbers.share)
-
-
-def failed_checks(results: Results) -> list[str]:
-    return [name for name, check in results.checks.items() if check.status == Status.FAILED]

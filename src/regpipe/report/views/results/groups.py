@@ -8,7 +8,7 @@ from regpipe.inference.records import Reason, Test
 from regpipe.report import numbers, phrases
 from regpipe.report.context import FitContext
 from regpipe.report.tidy import Column, Row, TidyTable
-from regpipe.report.views.results.enter import failed_checks
+from regpipe.report.views.checks import ShownTest, failed_checks, shown_test
 from regpipe.report.views.side_by_side import side_by_side
 from regpipe.stages.results import Results
 
@@ -38,9 +38,7 @@ class Group:
 class View:
     outcome: str
     by: str  # the variable whose levels are the groups
-    no_joint_test_reason: str | None
-    slopes_differ: bool  # by the joint test
-    joint_test: Markup
+    difference: ShownTest  # of all the slopes at once
     differing: list[Differing]  # at most six terms whose slopes differ; none in a model of one term
     groups: list[Group]
     coefficients: TidyTable
@@ -57,9 +55,7 @@ def build(context: FitContext) -> View | None:
     return View(
         outcome=context.outcome,
         by=context.label(differences.by),
-        no_joint_test_reason=differences.overall.reason,
-        slopes_differ=context.is_significant(differences.overall.p),
-        joint_test=phrases.test(differences.overall),
+        difference=shown_test(context, differences.overall),
         differing=_differing(context, differences.terms),
         groups=[_group(context, level, within) for level, within in groups.results.items()],
         coefficients=side_by_side(context, "groups", headed_fits),

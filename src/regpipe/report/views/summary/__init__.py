@@ -22,5 +22,5 @@ def build(context: FitContext) -> View:
         outcome=context.outcome,
         checks=TidyTable("checks", CHECK_COLUMNS, [check_row(name, check) for name, check in checks.items()]),
         has_minor=any(check.status == Status.MINOR for check in checks.values()),
-        failed=failed_checks(context),
+        failed=failed_checks(context.results),
     )
