@@ -3,13 +3,8 @@
 from dataclasses import dataclass
 
 from regpipe.report.context import FitContext
-from regpipe.verdicts.sample import LOW_ALPHA, wrongly_keyed
-
-
-@dataclass(frozen=True)
-class WrongKey:
-    scale: str
-    item_names: list[str]  # those that run against the rest
+from regpipe.report.views.reliability import WrongKey, wrong_keys
+from regpipe.verdicts.sample import LOW_ALPHA
 
 
 @dataclass(frozen=True)
@@ -20,7 +15,9 @@ class View:
 
 
 def build(context: FitContext) -> View:
-    found = context.results.checks["reliability"].findings
-    scales = context.described.scales
-    wrong_keys = [WrongKey(context.label(name), wrongly_keyed(scales[name])) for name in found.get("wrongly_keyed", [])]
-    return View(wrong_keys, unreliable=context.labels(found.get("low_alpha", [])), cutoff=LOW_ALPHA)
+    check = context.results.checks["reliability"]
+    return View(
+        wrong_keys=wrong_keys(context, check),
+        unreliable=context.labels(check.findings.get("low_alpha", [])),
+        cutoff=LOW_ALPHA,
+    )

@@ -1,12 +1,11 @@
 """The evidence on the scales' reliability."""
 
 from dataclasses import dataclass
-from math import isnan
 
 from markupsafe import Markup
 
 from regpipe.report.context import FitContext
-from regpipe.report.views.reliability import reliability_text
+from regpipe.report.views.reliability import alpha_range
 
 
 @dataclass(frozen=True)
@@ -17,9 +16,9 @@ class View:
 
 
 def build(context: FitContext) -> View:
-    alphas = [scale.alpha for scale in context.results.scales.values() if not isnan(scale.alpha)]
+    lowest, highest = alpha_range(context.results.scales.values())
     return View(
-        lowest=reliability_text(min(alphas)) if alphas else None,
-        highest=reliability_text(max(alphas)) if len(alphas) > 1 else None,
+        lowest=lowest,
+        highest=highest,
         has_wrong_key="wrongly_keyed" in context.results.checks["reliability"].findings,
     )

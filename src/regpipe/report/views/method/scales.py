@@ -8,8 +8,8 @@ from regpipe.data.records import ScaleKey
 from regpipe.report import numbers
 from regpipe.report.context import FitContext
 from regpipe.report.tidy import Column, Row, TidyTable, Word
-from regpipe.report.views.reliability import reliability_text
-from regpipe.verdicts.sample import LOW_ALPHA, wrongly_keyed
+from regpipe.report.views.reliability import WrongKey, alpha_range, wrong_keys
+from regpipe.verdicts.sample import reliability_check
 
 _MOST_ITEMS = 40
 
@@ -31,18 +31,12 @@ class Key:
 
 
 @dataclass(frozen=True)
-class WronglyKeyed:
-    label: str  # of the scale
-    items: list[str]
-
-
-@dataclass(frozen=True)
 class View:
     scales: list[str]
     lowest_alpha: Markup | None  # or the only one
     highest_alpha: Markup | None  # where several scales have one
     unreliable: list[str]  # the scales with an alpha below .70
-    wrongly_keyed: list[WronglyKeyed]
+    wrong_keys: list[WrongKey]
     composition: TidyTable
     has_reversed_items: bool
     has_sums_with_gaps: bool
@@ -54,15 +48,15 @@ def build(context: FitContext) -> View | None:
     if not (scales and context.options.full):
         return None
     keys = context.described.recipe.scales.values()
-    alphas = [scale.alpha for scale in scales.values() if numbers.known(scale.alpha)]
-    suspect_items = {name: wrongly_keyed(scale) for name, scale in scales.items()}
+    lowest_alpha, highest_alpha = alpha_range(scales.values())
+    check = reliability_check(scales)  # the fit's check leaves out the scales of the other outcomes
     has_intervals = any(numbers.known(scale.ci_low) for scale in scales.values())
     return View(
         scales=context.labels(scales),
-        lowest_alpha=reliability_text(min(alphas)) if alphas else None,
-        highest_alpha=reliability_text(max(alphas)) if len(alphas) > 1 else None,
-        unreliable=context.labels(name for name, scale in scales.items() if scale.alpha < LOW_ALPHA),
-        wrongly_keyed=[WronglyKeyed(context.label(name), items) for name, items in suspect_items.items() if items],
+        lowest_alpha=lowest_alpha,
+        highest_alpha=highest_alpha,
+        unreliable=context.labels(check.findings.get("low_alpha", [])),
+        wrong_keys=wrong_keys(context, check),
         composition=_table(context, has_intervals),
         has_reversed_items=any(item.reversed for key in keys for item in key.items),
         has_sums_with_gaps=any(key.score == "sum" and _allows_gaps(key) for key in keys),
