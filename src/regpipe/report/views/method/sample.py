@@ -37,7 +37,7 @@ def build(context: FitContext) -> View:
     missing = context.described.missing
     weight = context.described.recipe.weight
     counts_cases = context.results.spec.weight_kind == "frequency"
-    differing = context.results.checks["missing_data"].findings.get("differing")
+    differing = context.results.checks["missing_data"].findings.get("differing", [])
     return View(
         rows_read=accounts.read,
         rows_excluded=accounts.excluded,
@@ -53,5 +53,5 @@ def build(context: FitContext) -> View:
         people=accounts.people,
         little=context.decide(missing.little.p),
         little_test=phrases.test(missing.little) if numbers.known(missing.little.p) else None,
-        differing=context.labels(differing) if isinstance(differing, list) else [],
+        differing=context.labels(differing),
     )
