@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -42,7 +43,7 @@ class ColumnGuess:
     is_numeric: bool = False
     type: str | None = None
 
-    @property
+    @cached_property
     def values(self) -> np.ndarray:
         """The distinct numbers."""
         return self.cells.distinct_numbers() if self.cells else np.empty(0)
@@ -90,7 +91,7 @@ def _guess_column(name: str, column: RawColumn, table: RawTable) -> ColumnGuess:
         guess.answers = list(labels.values())  # to be scored by their words
         guess.is_numeric = False
     else:
-        guess.type = _type(guess, cells)
+        guess.type = _type(guess, cells, labels)
     return guess
 
 
@@ -128,8 +129,10 @@ def _missing_codes(cells: Cells) -> list[str]:
 def _anchors(cells: Cells) -> dict[str, int]:
     """As in 1 - Never, 2, 3, 4, 5 - Always, or in Disagree, 2, 3, 4, Agree."""
     words = set(cells.words.values())
+    if not words or len(words) > WIDEST_RATING:
+        return {}
     values = cells.distinct_numbers()
-    if not words or len(words) > WIDEST_RATING or not _is_rating(values):
+    if not _is_rating(values):
         return {}
     stated = stated_numbers(sorted(words))
     if len(set(stated.values()) - set(values.tolist())) == len(words):  # a second 3 with words is a remark
@@ -144,9 +147,8 @@ def _anchors(cells: Cells) -> dict[str, int]:
     return dict(zip(ordered, points, strict=True)) if len(points) == len(ordered) else {}
 
 
-def _type(guess: ColumnGuess, cells: Cells) -> str | None:
+def _type(guess: ColumnGuess, cells: Cells, labels: dict[float, str]) -> str | None:
     values = guess.values
-    labels = given_labels(cells)
     if cells.has_ticks:
         return "categorical"
     if guess.answers:
