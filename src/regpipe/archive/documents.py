@@ -109,9 +109,12 @@ class Documents:
         return seen
 
     def _drawn_otherwise(self, findings: Findings) -> list[str]:
+        return findings.faults if self._draws_alike else findings.doubts
+
+    @cached_property
+    def _draws_alike(self) -> bool:
         """Other libraries draw other pixels, and scripts that regpipe has no font for depend on the computer's."""
-        is_alike = self.has_same_libraries and not unusual_characters([self._fresh_text])
-        return findings.faults if is_alike else findings.doubts
+        return self.has_same_libraries and not unusual_characters([self._fresh_text])
 
     def _compare_contents(self, name: str, old: Contents, new: Contents, findings: Findings) -> None:
         # Where a PDF breaks a table across pages it repeats the header, and it may break a word at any hyphen.
