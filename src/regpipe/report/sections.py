@@ -12,7 +12,6 @@ from regpipe.report.parts import FitParts, Overview, Section
 from regpipe.report.words import Words, load_words
 from regpipe.report.writer import Writer
 from regpipe.stages.results import Results
-from regpipe.verdicts.checks import Status
 
 
 def write_section(folder: Path, name: str, fits: dict[str, Results], options: Options) -> Section:
@@ -82,5 +81,5 @@ def _overview(context: FitContext) -> Overview:
         df1=fit.df1,
         df2=fit.df2,
         p=fit.p,
-        failed=[name for name, check in context.results.checks.items() if check.status == Status.FAILED],
+        failed=context.results.failed_checks,
     )

@@ -18,7 +18,7 @@ from regpipe.stages.analyses.predictions import Predictions
 from regpipe.stages.analyses.probes import Probes
 from regpipe.study.schema import ModelSpec
 from regpipe.verdicts import predictors, robustness, sample
-from regpipe.verdicts.checks import Check
+from regpipe.verdicts.checks import Check, Status
 from regpipe.verdicts.findings import Findings, findings
 from regpipe.verdicts.groups import ByGroup, terms_by_group
 from regpipe.verdicts.standing import Claim, Standing, difference_claims, influence_check, model_claims
@@ -75,6 +75,10 @@ class Results:
             indices = self.diagnosis.tests.collinearity
             checks["collinearity"] = predictors.collinearity_check(indices, fit, self.coding)
         return checks | {"influence": influence_check(fit, self.influence, self.standing, self.alpha)}
+
+    @property
+    def failed_checks(self) -> list[str]:
+        return [name for name, check in self.checks.items() if check.status == Status.FAILED]
 
     @cached_property
     def findings(self) -> Findings:

@@ -10,9 +10,8 @@ from regpipe.report import numbers, phrases
 from regpipe.report.context import FitContext
 from regpipe.report.tidy import Column, Row, Word
 from regpipe.stages.analyses.diagnosis import Diagnosis, Remedy
-from regpipe.stages.results import Results
 from regpipe.verdicts.assumptions import NOTABLE_SE_SHIFT, SERIOUS_SE_SHIFT
-from regpipe.verdicts.checks import Check, Status
+from regpipe.verdicts.checks import Check
 
 CHECK_COLUMNS = (Column("check"), Column("evidence"), Column("verdict"))
 
@@ -34,10 +33,6 @@ def shown_test(context: FitContext, test: Test) -> ShownTest:
         p=test.p,
         text=Markup() if test.df1 is None else phrases.test(test),
     )
-
-
-def failed_checks(results: Results) -> list[str]:
-    return [name for name, check in results.checks.items() if check.status == Status.FAILED]
 
 
 def check_row(name: str, check: Check, trial: str | None = None) -> Row:

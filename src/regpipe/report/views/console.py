@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from regpipe.report.context import FitContext
-from regpipe.report.views.checks import failed_checks
 from regpipe.verdicts.sample import SMALL_LEVEL, small_levels
 
 
@@ -35,7 +34,7 @@ def build(context: FitContext) -> View:
     small = small_levels(described.frequencies)
     return View(
         model=context.model_name,
-        failed=failed_checks(context.results),
+        failed=context.results.failed_checks,
         has_fragile_finding=bool(context.results.standing.having("fragile")),
         enough_cases=SMALL_LEVEL,
         small_levels=[Levels(context.label(variable), names) for variable, names in small.items()],

@@ -7,7 +7,6 @@ from markupsafe import Markup
 from regpipe.inference.significance import Decision
 from regpipe.report import numbers
 from regpipe.report.context import FitContext, overall_test
-from regpipe.report.views.checks import failed_checks
 from regpipe.verdicts.findings import EFFECT_SIZES, effect_size
 
 _THREE_DECIMALS_BELOW = 0.1
@@ -52,7 +51,7 @@ def build(context: FitContext) -> View:
         r=fit.r,
         standard_error=fit.sigma,
         has_precision_weights=context.results.spec.weight_kind == "precision",
-        failed_checks=[] if context.options.full else failed_checks(context.results),
+        failed_checks=[] if context.options.full else context.results.failed_checks,
     )
 
 

@@ -8,7 +8,7 @@ from regpipe.inference.records import Reason, Test
 from regpipe.report import numbers, phrases
 from regpipe.report.context import FitContext
 from regpipe.report.tidy import Column, Row, TidyTable
-from regpipe.report.views.checks import ShownTest, failed_checks, shown_test
+from regpipe.report.views.checks import ShownTest, shown_test
 from regpipe.report.views.side_by_side import side_by_side
 from regpipe.stages.results import Results
 
@@ -72,11 +72,11 @@ def _differing(context: FitContext, tests: dict[str, Test]) -> list[Differing]:
 
 
 def _group(context: FitContext, level: str, within: Results) -> Group:
-    failed_pooled = failed_checks(context.results)
+    failed_pooled = context.results.failed_checks
     pooled_factors = context.results.coding.factors
     return Group(
         level=level,
-        further_failed_checks=[check for check in failed_checks(within) if check not in failed_pooled],
+        further_failed_checks=[check for check in within.failed_checks if check not in failed_pooled],
         other_references=[
             Reference(context.label(name), factor.reference)
             for name, factor in within.coding.factors.items()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from regpipe.report.context import FitContext
 from regpipe.report.tidy import TidyTable
-from regpipe.report.views.checks import CHECK_COLUMNS, check_row, failed_checks
+from regpipe.report.views.checks import CHECK_COLUMNS, check_row
 from regpipe.verdicts.checks import Status
 
 
@@ -22,5 +22,5 @@ def build(context: FitContext) -> View:
         outcome=context.outcome,
         checks=TidyTable("checks", CHECK_COLUMNS, [check_row(name, check) for name, check in checks.items()]),
         has_minor=any(check.status == Status.MINOR for check in checks.values()),
-        failed=failed_checks(context.results),
+        failed=context.results.failed_checks,
     )
