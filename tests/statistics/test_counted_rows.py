@@ -3,6 +3,7 @@
 import tracemalloc
 
 import numpy as np
+import pandas as pd
 import pytest
 from pytest import approx
 
@@ -78,3 +79,11 @@ def test_memory_follows_the_rows_and_not_the_cases():
     tracemalloc.stop()
     assert regression.enter.n == data.times[4:].sum() > 8_000_000
     assert peak < 30_000_000
+
+
+@pytest.mark.parametrize("times", [30, 2_000_000])
+def test_groups_with_as_many_rows_as_coefficients_fit_perfectly(times):
+    data = pd.DataFrame({"g": list("aabb"), "x": [0, 1, 0, 1], "y": [1, 2, 2, 5], "times": times})
+    groups = regress(data, "y", ["x"], by="g", **WEIGHTS).groups
+    assert groups.differences.overall.reason == "perfect_fit"
+    assert [group.enter.coefficients["x"].b for group in groups.results.values()] == approx([1, 3])

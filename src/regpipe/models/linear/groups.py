@@ -8,7 +8,7 @@ import numpy as np
 from regpipe.models.capabilities import GroupedEstimates
 from regpipe.models.linear.least_squares import LeastSquares
 from regpipe.models.linear.standard_errors import estimates_of, sturdy_estimates
-from regpipe.numerics.matrices import triangle
+from regpipe.numerics.matrices import square_triangle
 
 Groups = Sequence[tuple[LeastSquares, np.ndarray]]  # each with its rows in the whole sample
 
@@ -33,4 +33,4 @@ def _joint_system(whole: LeastSquares, groups: Groups) -> LeastSquares:
         names += [f"{name} in group {number}" for name in group.names]
     strictest = min(group.errors.tolerated_size for group, _ in groups)
     errors = replace(whole.errors, tolerated_size=strictest)
-    return replace(whole, names=tuple(names), data=data, r=triangle(data), errors=errors)
+    return replace(whole, names=tuple(names), data=data, r=square_triangle(data), errors=errors)
