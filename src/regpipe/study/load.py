@@ -5,17 +5,17 @@ from dataclasses import dataclass, field, replace
 from functools import reduce
 from operator import getitem
 from pathlib import Path
-from typing import Any, get_args, get_origin
+from typing import Any
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from regpipe import limits
 from regpipe.errors import Problem, StudyError, Where, refusal
-from regpipe.names import listing, near_match, quote
+from regpipe.names import quote
 from regpipe.resources import STUDY_FILE
-from regpipe.study import schema
 from regpipe.study.schema import Study
+from regpipe.study.unknown import unknown_key, unknown_value
 from regpipe.study.yaml_tree import Tree
 
 _EXPECTED = {
@@ -138,7 +138,7 @@ def _message(error: ErrorDetails, where: Where) -> str:
     kind = error["type"]
     path = " > ".join(str(key) for key in where if isinstance(key, str))
     if kind == "extra_forbidden":
-        return _unknown_key(where)
+        return unknown_key(where)
     if kind == "missing" and isinstance(where[-1], str):
         return f"{path} is required. Add it."
     if error["input"] is None and len(where) == 2 and where[0] in ("models", "scales"):
@@ -148,6 +148,8 @@ def _message(error: ErrorDetails, where: Where) -> str:
         return f"{path}: {error['ctx']['error']}."
     if where == ("format",):
         return "format must be 1. A study file of a later format needs a later regpipe."
+    if kind == "literal_error":
+        return unknown_value(where, error["input"], error["ctx"]["expected"])
     given = f", not {quote(error['input'])}" if isinstance(error["input"], str) else ""
     if kind == "missing" or (kind == "too_long" and error["ctx"]["field_type"] == "Tuple"):
         return f"{path} should be {_EXPECTED['tuple']}."
@@ -155,27 +157,6 @@ def _message(error: ErrorDetails, where: Where) -> str:
         return f"{path} should be {expected}{given}."
     _, _, predicate = error["msg"].partition(" ")  # of a message such as "Input should be less than 0.5"
     return f"{path} {predicate}{given}."
-
-
-def _section_at(where: Where) -> type[schema.Section]:
-    """Follows the schema down these keys. Under variables, scales and models, the next is a name of the user's."""
-    section: type[schema.Section] = Study
-    keys = iter(where)
-    for key in keys:
-        annotation = section.model_fields[str(key)].annotation
-        if get_origin(annotation) is dict:
-            next(keys)
-        kinds = [annotation, *get_args(annotation)]
-        section = next(kind for kind in kinds if isinstance(kind, type) and issubclass(kind, schema.Section))
-    return section
-
-
-def _unknown_key(where: Where) -> str:
-    key = str(where[-1])
-    section = _section_at(where[:-1])
-    keys = list(section.model_fields)
-    hint = near_match(key, keys) or f" Check its indentation. The keys here are {listing(keys, 30)}."
-    return f"{quote(key)} is not a key that regpipe knows here.{hint}"
 
 
 def describe_problems(error: StudyError) -> str:
