@@ -15,6 +15,10 @@ def _as_list(value: Any) -> Any:
     return [value] if isinstance(value, str | int | float) else value
 
 
+def _as_sections(value: Any) -> Any:
+    return [value] if isinstance(value, dict) else value
+
+
 def _lower(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
 
@@ -65,6 +69,18 @@ class FileOptions(Section):
     )
 
 
+class JoinSpec(FileOptions):
+    """Another file, whose columns are added to the rows that it matches."""
+
+    path: str
+    key: Texts = Field(default=[], description="Its column, or columns, to match by. Default: the same as on.")
+    on: Texts = Field(default=[], description="The main file's column, or columns, to match by. Default: id.")
+    suffix: Text | None = Field(default=None, description="Added to the name of each of its columns, such as _post.")
+    repeated: Annotated[Literal["refuse", "first", "last"], AnyCase] = Field(
+        default="refuse", description="Which row to take where a key occurs more than once in it."
+    )
+
+
 class DataSpec(FileOptions):
     path: str = Field(description="The data file, relative to the study folder.")
     id: Text | None = Field(default=None, description="The column that names the cases.")
@@ -81,6 +97,7 @@ class DataSpec(FileOptions):
     real_rows: Annotated[list[int], OneOrMore] = Field(
         default=[], description="Data rows that are cases, although they look like totals."
     )
+    join: Annotated[list[JoinSpec], BeforeValidator(_as_sections)] = Field(default=[], max_length=limits.JOINS)
 
 
 class VariableSpec(Section):
@@ -94,6 +111,10 @@ class VariableSpec(Section):
     levels: Levels | None = Field(default=None, description="The categories in order, or code: label.")
     reference: Text | None = Field(default=None, description="The level that the others are compared with.")
     coding: Annotated[Literal["indicator", "effects"], AnyCase] = "indicator"
+    dates: Annotated[Literal["dmy", "mdy"] | None, AnyCase] = Field(
+        default=None, description="Whether the day or the month comes first, in dates such as 3/4/2024."
+    )
+    computed_as: Text | None = Field(default=None, description="How a column was made elsewhere, for the Method.")
     guessed: Annotated[list[Literal["type", "missing_codes", "replace", "recode"]], OneOrMore] = _GUESSED
 
     @property
@@ -129,6 +150,15 @@ class ScaleSpec(Section):
         if self.scales and (self.reverse or self.recode or self.missing_codes or self.range):
             raise ValueError("a total takes range, reverse, recode and missing_codes from its subscales; remove them")
         return self
+
+
+class ParticipantsSpec(Section):
+    describe: Texts = Field(default=[], description="Variables to describe in the analysed sample.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_list_is_described(cls, value: Any) -> Any:
+        return {"describe": value} if isinstance(value, list | tuple | str) else value
 
 
 class SelectionSpec(Section):
@@ -289,9 +319,11 @@ class Analysis(Section):
         default="files", description="Where IDs appear. With reports, so do rules as typed, write-ins and first rows."
     )
     data: DataSpec
+    compute: dict[Text, Text] = Field(default={}, max_length=limits.COMPUTED, description="name: expression.")
     exclude: dict[Text, str] = Field(default={}, description="reason: rule. Applied in order.")
     variables: dict[Text, VariableSpec] = {}
     scales: dict[Text, ScaleSpec] = {}
+    participants: ParticipantsSpec = ParticipantsSpec.model_construct()
     models: dict[Text, ModelSpec] = Field(min_length=1, max_length=limits.MODELS)
 
     @property
