@@ -281,6 +281,12 @@ def test_items_that_nobody_saw_together_are_not_summed(keys):
     assert found.sample.numbers("s").tolist() == branched()[["q1", "q2", "q3", "q4"]].sum(axis=1).tolist()
 
 
+def test_a_mean_of_items_that_nobody_saw_together_is_not_called_a_sum():
+    with pytest.raises(StudyError, match=r"A mean that needs all 4 .* set min_items: 2\. .* first\(a, b\)") as refused:
+        regress(branched(), "mood", "s", scales={"s": {"items": "q1 to q4", "range": [1, 5], "score": "mean"}})
+    assert "sum" not in str(refused.value)
+
+
 def test_a_long_scale_with_scattered_gaps_is_still_prorated():
     rng = np.random.default_rng(0)
     items = pd.DataFrame(rng.integers(1, 6, (80, 40))).add_prefix("i").mask(rng.random((80, 40)) < 0.15)

@@ -75,6 +75,12 @@ def test_a_sum_that_takes_in_excluded_rows_or_stands_under_other_summaries():
         regress(data, "mood", ["sleep"], exclude={"Late": "row number > 55"})
 
 
+def test_a_row_that_only_dwarfs_the_rest_is_not_called_their_sum():
+    data = pd.concat([NUMBERS, 1.5 * NUMBERS.agg(["sum"])])
+    with pytest.raises(StudyError, match=r"not a case: its values are nearly as large as .* together, or larger"):
+        regress(data, "mood", ["sleep"])
+
+
 def test_a_labelled_total_is_found_wherever_it_stands():
     data = pd.concat([DATA[:30], pd.DataFrame([{"who": "Subtotal", "sleep": 3, "mood": 4}]), DATA[30:]])
     with pytest.raises(StudyError, match=r'row 31 looks like .* starts with "Subtotal"'):

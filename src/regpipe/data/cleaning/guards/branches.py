@@ -27,10 +27,16 @@ def refuse_branches(name: str, key: ScaleKey, answers: list[Answers]) -> None:
     if sign is None:
         return
     most = int(np.quantile(given.sum(axis=0), 1 - _FEW_COMPLETE, method="lower"))
+    if key.score == "mean":
+        harm = f"A mean that needs all {len(names)} would leave next to nobody with a score"
+        setting = f"min_items: {most}"
+    else:
+        harm = f"A sum of all {len(names)} would be larger than anyone could score"
+        setting = f"score: mean and min_items: {most}, with multiply: {most} for a sum"
     raise refusal(
-        f"The {len(names)} items of {quote(name)} seem never to have been shown together: {sign}. A sum of all "
-        f"{len(names)} would be larger than anyone could score. Remove the items that do not belong or, if each person "
-        f"saw {most}, set score: mean and min_items: {most}, with multiply: {most} for a sum."
+        f"The {len(names)} items of {quote(name)} seem never to have been shown together: {sign}. {harm}. Remove the "
+        f"items that do not belong or, if each person saw {most}, set {setting}. If randomised branches asked the same "
+        "question in columns a and b, merge them under compute with first(a, b)."
     )
 
 

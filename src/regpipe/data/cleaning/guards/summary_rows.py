@@ -20,6 +20,7 @@ class Summary:
     case: int
     kind: str  # sum, mean or standard deviation
     of: str  # above, below or other
+    is_exact: bool = True  # or else only of that size
 
 
 @dataclass(frozen=True)
@@ -191,4 +192,4 @@ def _dwarfing(columns: list[_Column], cases: np.ndarray, n: int) -> Summary | No
     others = np.array([[np.nansum(np.abs(column.values))] for column in columns]) - np.abs(cells)
     is_sum = (cells > 0.9 * others) & (cells < 2 * others)
     found = cases[(is_sum | np.isnan(cells)).all(axis=0) & (is_sum.sum(axis=0) > 1)]
-    return Summary(int(found[0]), "sum", "other") if len(found) else None
+    return Summary(int(found[0]), "sum", "other", is_exact=False) if len(found) else None

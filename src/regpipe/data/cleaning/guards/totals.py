@@ -60,11 +60,17 @@ def refuse_unlabelled_totals(
     found = find_summary(values, is_real)
     if found:
         rows = [cases.row(case) for case in _with_later_subtotals(found, values, is_real)]
-        raise _refusal(rows, f"it is the {found.kind} of {_OF[found.of]}", second_file)
+        raise _refusal(rows, _sign_of(found), second_file)
     for case in range(max(FEWEST, len(cases) - EDGE), len(cases)):
         sign = None if is_real[case] else _unlike_the_rows_above(table, columns, cases, case)
         if sign:
             raise _refusal([cases.row(case)], sign, second_file)
+
+
+def _sign_of(summary: Summary) -> str:
+    if summary.is_exact:
+        return f"it is the {summary.kind} of {_OF[summary.of]}"
+    return "its values are nearly as large as those of all the other rows together, or larger"
 
 
 def _with_later_subtotals(first: Summary, values: list[np.ndarray], is_real: np.ndarray) -> list[int]:
