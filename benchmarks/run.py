@@ -61,6 +61,14 @@ def few_clusters(rows, predictors):
     return median_seconds(lambda: regress(data, "y", names(predictors), cluster="g").enter)
 
 
+def reliability(rows, items):
+    """The whole description of a sample with one scale, whose items share one factor."""
+    data = made_up(rows, items + 1)
+    data[names(items)] = data[names(items)].add(data[f"x{items}"], axis=0).round()
+    scales = {"scale": {"items": names(items), "range": [-20, 20]}}
+    return median_seconds(lambda: regress(data, "y", "scale", scales=scales).description)
+
+
 def frequency_weights():
     with tempfile.TemporaryDirectory() as name:
         study(Path(name), 50, 5, names(5), model="weights: {column: count, kind: frequency}")
@@ -126,6 +134,8 @@ CASES = {
         library, 1_000_000, 20, "validation", validation={"folds": 10}
     ),
     "library: 12 clusters, 20 predictors, 100,000 cases": partial(few_clusters, 100_000, 20),
+    "library: alpha and omega, 10 items, 2,000 cases": partial(reliability, 2000, 10),
+    "library: alpha and omega, 100 items, 100,000 cases": partial(reliability, 100_000, 100),
     "check: 200 rows": partial(cli, 200, 20, names(6), commands=["check"]),
     **{f"run: {suffix}, 50,000 rows, 22 columns": partial(cli, 50_000, 20, names(6), suffix) for suffix in WRITERS},
     "run: 2,000 unused columns, 5,000 rows": partial(cli, 5000, 2006, names(6)),

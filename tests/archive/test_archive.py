@@ -16,6 +16,7 @@ import pytest
 from archives import members, repacked
 
 from regpipe.archive.compare import Comparison
+from regpipe.archive.releases import EARLIER_RELEASES
 from regpipe.archive.verify import VerificationError, verify_archive
 from support import ROOT, regpipe, results, survey, write_study
 
@@ -147,6 +148,17 @@ def test_verify_runs_nothing_from_the_archive_and_names_other_versions(used, tmp
 def test_an_archive_of_format_1_still_verifies():
     """The example's archive, cut down to its study file, data and results. It is never to be made again."""
     assert "Verified" in verify_archive(ROOT / "tests/archive/format-1.zip")
+
+
+@pytest.mark.parametrize("release", ["0.1.0", "0.2.0", "0.3.0"])
+def test_an_earlier_release_may_lack_only_the_coefficients_added_since(release):
+    pair = {"alpha": 0.5, "omega": None, "spearman_brown": 0.6, "reasons": {"omega": "two_items"}}
+    weighted = pair | {"reasons": {"ci_low": "complex_design", "omega": "two_items"}}
+    old = {"pair": {"alpha": 0.5}, "weighted": {"reasons": {"ci_low": "complex_design"}}}
+    new = {"pair": pair, "weighted": weighted, "omega": pair}
+    found = Comparison().differences(old, new, ("models", "main", "scales"))
+    unexplained = [each.path[3:] for each in found if not EARLIER_RELEASES[release].lacks(each.path)]
+    assert unexplained == [("weighted", "alpha"), ("omega",)]
 
 
 def test_an_archive_without_data(tmp_path):

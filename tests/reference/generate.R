@@ -87,6 +87,14 @@ items <- transform(d[paste0("q", 1:4)], q2 = 6 - q2)
 reliability <- psych::alpha(items)
 out$alpha <- list(alpha = reliability$total$raw_alpha, item_rest = reliability$item.stats$r.drop, dropped = reliability$alpha.drop$raw_alpha,
   ci = flat(unlist(reliability$feldt[c("lower.ci", "upper.ci")])))
+omega <- function(weights) {
+  covariance <- cov.wt(items, weights)$cov
+  fit <- factanal(covmat = covariance, factors = 1, control = list(opt = list(factr = 100)))
+  common <- sum(fit$loadings * sqrt(diag(covariance)))^2
+  common / (common + sum(fit$uniquenesses * diag(covariance)))
+}
+out$omega <- list(plain = omega(rep(1, n)), weighted = omega(d$w), counted = omega(d$school))
+out$spearman_brown <- psych::alpha(items[1:2])$total$std.alpha
 # psych divides the covariance by n - 1, and Mardia by n.
 mardia <- psych::mardia(d[c("y", "x", "z")], plot = FALSE)
 out$mardia <- c(mardia$b1p * (n / (n - 1))^3, mardia$b2p * (n / (n - 1))^2)

@@ -160,13 +160,15 @@ class Tables:
         return Expected("wording", "Wording of the Variables", headers, [["Sleep", QUESTION]])
 
     def scales(self):
-        rows = [["Trait", "q1, q2 (R), q3, q4", "1 to 5", "Sum", *_pick(self.model["scales"]["Trait"], "alpha ci")]]
-        headers = ["Scale", "Items", "Answers", "Score", "α", self.ci]
+        rows = [
+            ["Trait", "q1, q2 (R), q3, q4", "1 to 5", "Sum", *_pick(self.model["scales"]["Trait"], "alpha ci omega")]
+        ]
+        headers = ["Scale", "Items", "Answers", "Score", "α", self.ci, "ω"]
         return Expected("scales", "Composition and Reliability of the Scales", headers, rows)
 
     def items(self):
         scale = self.model["scales"]["Trait"]
-        rows = [[Phrase("Trait (α = {}, n = {})", scale["alpha"], scale["n"])]]
+        rows = [[Phrase("Trait (α = {}, ω = {}, n = {})", scale["alpha"], scale["omega"], scale["n"])]]
         for name, item in scale["items"].items():
             rows.append([name.replace("q2", "q2 (R)"), *_pick(item, "mean sd item_rest alpha_if_dropped")])
         return Expected("items", "Item Statistics", ["Item", "M", "SD", "Item–rest r", "α if dropped"], rows)

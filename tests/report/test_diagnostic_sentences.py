@@ -234,6 +234,61 @@ def test_reliability_names_the_range_and_the_unreliable_scale():
     assert Report(data, ["a"], scales=scales("a")).check("Reliability") == "Cronbach’s α = .80 | No problem found"
 
 
+@pytest.mark.parametrize(("alpha", "shown"), [(0.697, ".697"), (0.69996, ".69996"), (0.7 - 1e-15, ".70")])
+def test_an_alpha_at_the_cutoff_reads_the_same_everywhere(alpha, shown):
+    report = Report(with_scales({"a": (4 / alpha - 4) ** 0.5}), ["a"], scales=scales("a"))
+    verdict = "No problem found" if shown == ".70" else "Needs attention"
+    assert report.check("Reliability") == f"Cronbach’s α = {shown} | {verdict}"
+    assert_says(report.section("Measures"), f"was α = {shown}", f"ω was {shown}.")
+    assert report.rows("scales")[0][4] == shown
+    assert report.rows("items")[0] == [f"a (α = {shown}, ω = {shown}, n = 200)"]
+
+
+def test_the_method_names_the_one_scale_that_has_an_alpha():
+    single = {"b": {"items": ["b1"], "range": [-20, 20]}}
+    report = Report(with_scales({"a": 1, "b": 1}), ["a", "b"], scales=scales("a") | single)
+    assert_says(report.section("Measures"), "was α = .80 for a. McDonald’s (1999) ω was .80 for a.")
+    assert "McDonald, R. P. (1999)" in " ".join(report.document.texts())
+
+
+def with_pair(noise, stretch=1):
+    """The two items of b correlate 1 / (1 + noise²), and the second is stretched."""
+    data = with_scales({"a": 1, "b": noise})
+    data["b2"] *= stretch
+    pair = {"b": {"items": "b1 to b2", "range": [-50, 50]}}
+    return Report(data, ["a", "b"], scales=scales("a") | pair)
+
+
+def test_two_items_are_judged_by_spearman_brown():
+    report = with_pair(1)
+    assert report.check("Reliability") == "Spearman–Brown = .67; Cronbach’s α from .67 to .80 | Needs attention"
+    assert_says(report.page_one, "Reliability. The Spearman–Brown coefficient is below .70 for b. Unreliable")
+    assert_says(report.section("Measures"), "(Eisinga et al., 2013), was .67 for b, below the customary .70.")
+    assert [(row[4], row[-1]) for row in report.rows("scales")] == [("", ".80"), (".67", "")]
+    assert "Eisinga, R., te Grotenhuis" in " ".join(report.document.texts())
+
+
+def test_a_low_alpha_beside_a_sound_spearman_brown_is_minor():
+    # r is .8, so Spearman-Brown is 1.6 / 1.8. With SDs of 1 and 4, alpha is 4 × 3.2 / 23.4.
+    report = with_pair(0.5, stretch=4)
+    assert_says(report.check("Reliability"), "Spearman–Brown = .89; Cronbach’s α from .55 to .80; α is", "| Minor")
+    assert_says(report.section("Measures"), "was .89 for b. Internal", "below the customary .70 for b.")
+    assert_never_says(report.page_one, "Unreliable")
+
+
+def test_the_method_says_why_a_scale_has_no_omega():
+    report = Report(with_scales({"a": 1}).assign(a4=3), ["a"], scales=scales("a"))
+    assert_says(report.section("Measures"), "No ω is given for a because an item does not vary.")
+    assert "McDonald" not in " ".join(report.document.texts())
+
+
+def test_the_omega_of_a_total_of_subscales_has_a_caveat():
+    data = with_scales({"a": 1, "b": 1})
+    data[["b1", "b2", "b3", "b4"]] += data[["y"]].to_numpy()
+    report = Report(data, ["total"], scales=scales("a", "b") | {"total": {"scales": ["a", "b"]}})
+    assert_says(report.section("Measures"), "read the ω of total with caution")
+
+
 def test_an_item_that_runs_against_its_scale():
     report = Report(with_scales({"a": 1}, reversed_item=True), ["a"], scales=scales("a"))
     assert_says(report.check("Reliability"), "; an item runs against the rest")

@@ -165,6 +165,25 @@ def test_reliability():
     assert [item.alpha_if_dropped for item in found.items.values()] == close(expected["dropped"])
 
 
+@pytest.mark.parametrize(
+    ("kind", "keys"),
+    [
+        ("plain", {}),
+        ("weighted", PRECISION),
+        ("weighted", SAMPLING),
+        ("counted", {"weights": {"column": "school", "kind": "frequency"}}),
+    ],
+)
+def test_omega(kind, keys):
+    scale = {"calm": {"items": "q1 to q4", "range": [1, 5], "reverse": "q2"}}
+    assert fitted(["calm"], scales=scale, **keys).description.scales["calm"].omega == close(R["omega"][kind], 1e-7)
+
+
+def test_spearman_brown():
+    scale = {"calm": {"items": "q1 to q2", "range": [1, 5], "reverse": "q2"}}
+    assert fitted(["calm"], scales=scale).description.scales["calm"].spearman_brown == close(R["spearman_brown"])
+
+
 def test_mardia():
     mardia = fitted().description.mardia
     assert [mardia.skewness, mardia.kurtosis] == close(R["mardia"])

@@ -23,4 +23,8 @@ class Reason(StrEnum):
     ORDER_HAS_GAPS = auto()
     NO_MISSING_VALUES = auto()
     ONE_ITEM = auto()
+    TWO_ITEMS = auto()
+    CONSTANT_ITEM = auto()
+    COLLINEAR_ITEMS = auto()
+    NO_PROPER_SOLUTION = auto()
     UNDEFINED = auto()

@@ -1,6 +1,7 @@
 """Verdicts on the sample: its size, its gaps and its scales."""
 
 from dataclasses import dataclass
+from math import isfinite
 
 from regpipe.data.records import Accounts
 from regpipe.describing.descriptives import Frequency
@@ -16,7 +17,8 @@ LEAST_PER_PREDICTOR = 5
 PREFERRED_PER_PREDICTOR = 15
 SMALL_LEVEL = 5
 COSTLY_DELETION = 0.10
-LOW_ALPHA = 0.70
+LOW_RELIABILITY = 0.70
+RELIABILITY_DECIMALS = 6  # that are judged, so that exactly .70 is never low by a rounding error
 
 
 @dataclass(frozen=True)
@@ -83,9 +85,26 @@ def wrongly_keyed(scale: Reliability) -> list[str]:
     return [name for name, item in scale.items.items() if item.item_rest < -0.05]
 
 
+def is_low(coefficient: float) -> bool:
+    return round(coefficient, RELIABILITY_DECIMALS) < LOW_RELIABILITY
+
+
+def spearman_browns(scales: dict[str, Reliability]) -> dict[str, float]:
+    """Of the scales that have one."""
+    found = {name: scale.spearman_brown for name, scale in scales.items()}
+    return {name: value for name, value in found.items() if value is not None and isfinite(value)}
+
+
 def reliability_check(scales: dict[str, Reliability]) -> Check:
+    """Two items are judged by Spearman-Brown, which alpha understates, and more by alpha, which needs no model to fit.
+
+    Alpha is low wherever Spearman-Brown is.
+    """
+    low_alpha = [name for name, scale in scales.items() if is_low(scale.alpha)]
+    sound_pairs = [name for name, value in spearman_browns(scales).items() if not is_low(value)]
     findings: Observed = {
         "wrongly_keyed": [name for name, scale in scales.items() if wrongly_keyed(scale)],
-        "low_alpha": [name for name, scale in scales.items() if scale.alpha < LOW_ALPHA],
+        "low_alpha": [name for name in low_alpha if name not in sound_pairs],
+        "low_alpha_alone": [name for name in low_alpha if name in sound_pairs],
     }
     return check(findings, serious={"wrongly_keyed", "low_alpha"})

@@ -1,6 +1,5 @@
 """What the Method section, the table of checks and the advice say alike about scales."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from markupsafe import Markup
@@ -9,7 +8,7 @@ from regpipe.describing.reliability import Reliability
 from regpipe.report import numbers
 from regpipe.report.context import FitContext
 from regpipe.verdicts.checks import Check
-from regpipe.verdicts.sample import LOW_ALPHA, wrongly_keyed
+from regpipe.verdicts.sample import LOW_RELIABILITY, RELIABILITY_DECIMALS, is_low, wrongly_keyed
 
 
 @dataclass(frozen=True)
@@ -24,15 +23,30 @@ def wrong_keys(context: FitContext, check: Check) -> list[WrongKey]:
     return [WrongKey(context.label(name), wrongly_keyed(scales[name])) for name in names]
 
 
-def alpha_range(scales: Iterable[Reliability]) -> tuple[Markup | None, Markup | None]:
-    """The lowest Cronbach's alpha, if any scale has one, and the highest, if several do."""
-    alphas = [scale.alpha for scale in scales if numbers.known(scale.alpha)]
-    lowest = _alpha_text(min(alphas)) if alphas else None
-    highest = _alpha_text(max(alphas)) if len(alphas) > 1 else None
-    return lowest, highest
+def alphas(scales: dict[str, Reliability]) -> dict[str, float]:
+    return {name: scale.alpha for name, scale in scales.items() if numbers.known(scale.alpha)}
 
 
-def _alpha_text(alpha: float) -> Markup:
-    """With a third decimal where two would round a low value up to the cutoff."""
-    rounds_up_to_cutoff = alpha < LOW_ALPHA and numbers.bounded(alpha) == numbers.bounded(LOW_ALPHA)
-    return numbers.bounded(alpha, 3 if rounds_up_to_cutoff else 2)
+def omegas(scales: dict[str, Reliability]) -> dict[str, float]:
+    return {name: scale.omega for name, scale in scales.items() if numbers.known(scale.omega)}
+
+
+def extremes(coefficients: dict[str, float]) -> tuple[Markup | None, Markup | None]:
+    """The lowest, if there are any, and the highest, if that reads otherwise."""
+    if not coefficients:
+        return None, None
+    lowest = coefficient_text(min(coefficients.values()))
+    highest = coefficient_text(max(coefficients.values()))
+    return lowest, None if highest == lowest else highest
+
+
+def coefficient_text(value: float) -> Markup:
+    return numbers.bounded(value, coefficient_decimals(value))
+
+
+def coefficient_decimals(value: float) -> int:
+    """Two, or as many as keep a low value from rounding up to the cutoff."""
+    for decimals in range(2, RELIABILITY_DECIMALS):
+        if not is_low(value) or numbers.bounded(value, decimals) != numbers.bounded(LOW_RELIABILITY, decimals):
+            return decimals
+    return RELIABILITY_DECIMALS

@@ -3,12 +3,15 @@
 from dataclasses import dataclass
 from typing import Any
 
+from markupsafe import Markup
+
 from regpipe.describing.reliability import Reliability
 from regpipe.report import numbers, phrases
 from regpipe.report.context import FitContext
 from regpipe.report.tidy import Column, Row, Span, TidyTable, Word
 from regpipe.report.views.descriptives import variables_style
-from regpipe.verdicts.sample import wrongly_keyed
+from regpipe.report.views.reliability import coefficient_decimals, coefficient_text, omegas
+from regpipe.verdicts.sample import spearman_browns, wrongly_keyed
 
 _MOST_QUESTIONS = 150
 _MOST_VARIABLES = 40
@@ -22,6 +25,9 @@ class Scale:
     label: str
     alpha: float
     n: int  # the cases that answered every item
+    alpha_decimals: int  # more than two where those would round a low alpha up to .70
+    omega: Markup | None
+    spearman_brown: Markup | None
 
 
 @dataclass(frozen=True)
@@ -68,11 +74,20 @@ def _item_statistics(context: FitContext, scales: dict[str, Reliability]) -> Tid
         Column("mean", numbers.fixed),
         Column("sd", numbers.fixed),
         Column("item_rest", numbers.bounded),
-        Column("alpha_if_dropped", numbers.bounded),
+        Column("alpha_if_dropped", coefficient_text),
     ]
     rows: list[Row | Span] = []
+    omega_texts = {name: coefficient_text(value) for name, value in omegas(scales).items()}
+    spearman_brown_texts = {name: coefficient_text(value) for name, value in spearman_browns(scales).items()}
     for name, scale in scales.items():
-        heading = Scale(context.label(name), scale.alpha, scale.n)
+        heading = Scale(
+            label=context.label(name),
+            alpha=scale.alpha,
+            n=scale.n,
+            alpha_decimals=coefficient_decimals(scale.alpha),
+            omega=omega_texts.get(name),
+            spearman_brown=spearman_brown_texts.get(name),
+        )
         rows.append(Span(Word("scale_heading", (heading,))))
         suspects = wrongly_keyed(scale)
         for item in context.described.recipe.scales[name].items:
