@@ -241,6 +241,8 @@ def test_an_alpha_at_the_cutoff_reads_the_same_everywhere(alpha, shown):
     assert report.check("Reliability") == f"Cronbach’s α = {shown} | {verdict}"
     assert_says(report.section("Measures"), f"was α = {shown}", f"ω was {shown}.")
     assert report.rows("scales")[0][4] == shown
+    companions = [*report.rows("scales")[0][5].strip("[]").split(", "), report.rows("items")[1][-1]]
+    assert [len(number) for number in companions] == [len(shown)] * 3
     assert report.rows("items")[0] == [f"a (α = {shown}, ω = {shown}, n = 200)"]
 
 

@@ -74,7 +74,7 @@ def _item_statistics(context: FitContext, scales: dict[str, Reliability]) -> Tid
         Column("mean", numbers.fixed),
         Column("sd", numbers.fixed),
         Column("item_rest", numbers.bounded),
-        Column("alpha_if_dropped", coefficient_text),
+        Column("alpha_if_dropped", numbers.bounded),
     ]
     rows: list[Row | Span] = []
     omega_texts = {name: coefficient_text(value) for name, value in omegas(scales).items()}
@@ -92,7 +92,10 @@ def _item_statistics(context: FitContext, scales: dict[str, Reliability]) -> Tid
         suspects = wrongly_keyed(scale)
         for item in context.described.recipe.scales[name].items:
             shown = Item(item.name, is_reversed=item.reversed, is_wrongly_keyed=item.name in suspects)
-            rows.append(Row({"item": Word("item_name", (shown,))} | vars(scale.items[item.name]), indented=True))
+            statistics = scale.items[item.name]
+            if_dropped = numbers.bounded(statistics.alpha_if_dropped, heading.alpha_decimals)
+            values = vars(statistics) | {"item": Word("item_name", (shown,)), "alpha_if_dropped": if_dropped}
+            rows.append(Row(values, indented=True))
     return TidyTable("items", columns, rows)
 
 

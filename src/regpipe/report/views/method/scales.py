@@ -1,16 +1,25 @@
 """How the scales were scored, and how reliable they are."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from markupsafe import Markup
 
 from regpipe.data.records import ScaleKey
 from regpipe.describing.reliability import Reliability
 from regpipe.inference.records import Reason
-from regpipe.report import numbers
+from regpipe.report import numbers, phrases
 from regpipe.report.context import FitContext
 from regpipe.report.tidy import Column, Row, TidyTable, Word
-from regpipe.report.views.reliability import WrongKey, alphas, coefficient_text, extremes, omegas, wrong_keys
+from regpipe.report.views.reliability import (
+    WrongKey,
+    alphas,
+    coefficient_decimals,
+    coefficient_text,
+    extremes,
+    omegas,
+    wrong_keys,
+)
 from regpipe.verdicts.sample import RELIABILITY_DECIMALS, is_low, reliability_check, spearman_browns
 
 _MOST_ITEMS = 40
@@ -133,6 +142,12 @@ def _key(key: ScaleKey) -> Key:
     )
 
 
+def _interval(scale: Reliability) -> Markup:
+    """With the decimals of its alpha."""
+    style = partial(numbers.bounded, decimals=coefficient_decimals(scale.alpha))
+    return phrases.bracket(scale.ci_low, scale.ci_high, style)
+
+
 def _table(context: FitContext, has_intervals: bool) -> TidyTable:
     scales = context.described.scales
     columns = [Column("scale"), Column("items"), Column("answers"), Column("score")]
@@ -140,7 +155,7 @@ def _table(context: FitContext, has_intervals: bool) -> TidyTable:
         columns.append(Column("spearman_brown", coefficient_text))
     columns.append(Column("alpha", coefficient_text))
     if has_intervals:
-        columns.append(Column("interval", coefficient_text, header=context.interval_header))
+        columns.append(Column("interval", numbers.bounded, header=context.interval_header))
     if omegas(scales):
         columns.append(Column("omega", coefficient_text))
     rows = []
@@ -152,7 +167,7 @@ def _table(context: FitContext, has_intervals: bool) -> TidyTable:
             "answers": Word("answer_ranges", (key,)),
             "score": Word("scoring", (key,)),
             "alpha": scale.alpha,
-            "interval": (scale.ci_low, scale.ci_high),
+            "interval": _interval(scale),
             "omega": scale.omega if len(key.items) > 2 else None,
             "spearman_brown": scale.spearman_brown,
         }
