@@ -55,7 +55,7 @@ def cycled(answers):
         },
         {"Strongly disagree": 1, "Neutral": 3, "Agree": 4, "Strongly agree": 5},
         {"Disagree strongly": 1, "Disagree": 2, "Agree": 3, "Agree strongly": 4},
-        {"Never": 1, "Rarely": 2, "Often": 4, "Always": 5},
+        {"Never": 1, "Rarely": 2, "Often": 3, "Always": 4},
         {"Poor": 1, "Fair": 2, "Very good": 4, "Excellent": 5},
         {"(1) No plans": 1, "(2)": 2, "(4)": 4, "(5) Firm plans": 5},
         {"1 - Not at all": 1, "2": 2, "3": 3, "4": 4, "5 - Very much": 5},

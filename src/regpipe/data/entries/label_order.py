@@ -5,8 +5,9 @@ from itertools import pairwise
 import numpy as np
 
 from regpipe.data.entries.cells import Cells
-from regpipe.data.entries.ladders import closest_ladder, stated_numbers
-from regpipe.names import fold, number_text
+from regpipe.data.entries.ladders import closest_ladders, stated_numbers
+from regpipe.data.entries.rungs import Ladder
+from regpipe.names import number_text
 
 _MOST_CODES = 20
 
@@ -25,9 +26,12 @@ def are_out_of_order(labels: dict[float, str]) -> bool:
     stated = stated_numbers(labels.values())
     if all(label in stated for label in labels.values()):
         return not _is_monotonic([stated[label] for label in labels.values()])
-    ladder = closest_ladder(labels.values())
-    words = {code: fold(label) for code, label in labels.items()}
-    rungs = {code: ladder.rungs[word] for code, word in words.items() if word in ladder.rungs.keys() - ladder.loose}
+    return all(_contradict(labels, ladder) for ladder in closest_ladders(labels.values()))
+
+
+def _contradict(labels: dict[float, str], ladder: Ladder) -> bool:
+    firm = {code: label for code, label in labels.items() if label in ladder.rungs and not ladder.is_loose(label)}
+    rungs = {code: ladder.rungs[label] for code, label in firm.items()}
     if not _is_monotonic(list(rungs.values())):
         return True
     # Answers that mirror each other must have codes that do, unlike 1, 2, 3, 4 and 8.

@@ -1,15 +1,12 @@
 """Putting worded answers in order, and giving each its score."""
 
 import re
-import tomllib
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
-from typing import Any
 
+from regpipe.data.entries.languages import languages
+from regpipe.data.entries.rungs import Ladder, improvised_ladders, listed_ladders
 from regpipe.data.entries.sentinels import is_non_answer
-from regpipe.names import fold
 
 Scores = dict[str, int | None]  # None for a refusal to answer
 
@@ -24,60 +21,44 @@ _NUMBERED = (
 
 
 @dataclass(frozen=True)
-class Ladder:
-    rungs: dict[str, int]  # on a two-sided ladder, the middle is 0
-    loose: frozenset[str]  # words whose place differs between questionnaires
-    forms: tuple[tuple[int, ...], ...] = ()
-    two_sided: bool = False
-    first_score: int = 1
+class _Placing:
+    """Where the answers would stand, had the question offered one set of points."""
 
-    def points(self, used: set[int]) -> list[int]:
-        """The rungs that were on offer, as far as those that were chosen show it."""
-        if self.two_sided and min(used) <= 0 <= max(used):
-            return sorted(used | {-rung for rung in used})
-        forms = [form for form in self.forms if used <= set(form)]
-        if not forms:
-            return sorted(used)
-        shortest = min(forms, key=len)
-        return list(shortest)
+    places: list[int]  # from 0, in the order of the answers
+    unchosen: int | None  # how many of the points nobody chose, or None if the set is not a known one
+    first_score: int
+    is_far_fetched: bool = False
 
+    def is_spaced_like(self, other: "_Placing") -> bool:
+        return self._shares() == other._shares()
 
-def _two_sided(low: str, high: str, parts: dict[str, Any]) -> Ladder:
-    rungs = {}
-    for middle in parts["middles"]:
-        rungs[middle.format(a=low, b=high)] = 0
-        rungs[middle.format(a=high, b=low)] = 0
-    loose = set[str]()
-    for strength, degrees in enumerate(parts["degrees"], 1):
-        for degree in degrees:
-            for pole, sign in ((low, -1), (high, 1)):
-                wordings = {f"{degree} {pole}".strip(), f"{pole} {degree}".strip()}
-                rungs |= dict.fromkeys(wordings, sign * strength)
-                if degree in parts["loose"]:
-                    loose |= wordings
-    return Ladder(rungs, frozenset(loose), two_sided=True)
-
-
-def _one_sided(entry: dict[str, Any]) -> Ladder:
-    rungs = {word: rung for rung, words in enumerate(entry["rungs"]) for word in words}
-    forms = tuple(tuple(rungs[word] for word in form) for form in entry.get("forms", ()))
-    return Ladder(rungs, frozenset(entry.get("loose", ())), forms, first_score=entry.get("first_score", 1))
-
-
-@cache
-def ladders() -> list[Ladder]:
-    known = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
-    two_sided = [_two_sided(low, high, known["two_sided"]) for low, high in known["two_sided"]["opposites"]]
-    return [*map(_one_sided, known["one_sided"]), *two_sided]
+    def _shares(self) -> list[float]:
+        low, high = min(self.places), max(self.places)
+        return [(place - low) / (high - low) for place in self.places]
 
 
 def is_stock_answer(answer: str) -> bool:
-    return is_non_answer(answer) or any(fold(answer) in ladder.rungs for ladder in ladders())
+    """It is wholly in a language's file, and so holds nobody's own words."""
+    return is_non_answer(answer) or any(answer in ladder.rungs for ladder in listed_ladders([answer]))
+
+
+def closest_ladders(answers: Collection[str]) -> list[Ladder]:
+    """All that hold the most of these answers."""
+    listed = _holding_most(listed_ladders(answers), answers)
+    if listed[0].count(answers) == len(answers):
+        return listed
+    closest = _holding_most([*listed, *improvised_ladders(answers)], answers)
+    return listed if closest[0] is listed[0] else closest
 
 
 def closest_ladder(answers: Collection[str]) -> Ladder:
-    folded = list(map(fold, answers))
-    return max(ladders(), key=lambda ladder: sum(answer in ladder.rungs for answer in folded))
+    return closest_ladders(answers)[0]
+
+
+def _holding_most(ladders: list[Ladder], answers: Collection[str]) -> list[Ladder]:
+    counts = [ladder.count(answers) for ladder in ladders]
+    most = max(counts)
+    return [ladder for ladder, count in zip(ladders, counts, strict=True) if count == most]
 
 
 def stated_number(answer: str) -> int | None:
@@ -99,7 +80,10 @@ def stated_numbers(answers: Iterable[str]) -> dict[str, int]:
 
 
 def _is_unit(words: str) -> bool:
-    return bool(re.match(r"(sec(ond)?|min(ute)?|h(ou)?r|day|week|month|year|time|or)s?\b|[A-Z]{1,3}$", words, re.I))
+    if re.fullmatch(r"[A-Za-z]{1,3}", words):  # such as GB or USD
+        return True
+    first = re.split(r"\W", words)[0]
+    return any(language.key(first) in language.units for language in languages())
 
 
 def ordered_scores(answers: Collection[str], also_offered: Iterable[str] = ()) -> Scores | None:
@@ -123,10 +107,60 @@ def _by_stated_numbers(answers: list[str]) -> dict[str, int] | None:
 
 
 def _by_ladder(answers: list[str], also_offered: Iterable[str]) -> dict[str, int] | None:
-    ladder = closest_ladder(answers)
-    rungs = {answer: ladder.rungs[fold(answer)] for answer in answers if fold(answer) in ladder.rungs}
-    if len(set(rungs.values())) < len(answers):
+    """Only if every likely set of points puts the answers in one order, at the same distances."""
+    if len(answers) > WIDEST_RATING + 1 or any(map(_is_unsure, answers)):
         return None
-    others = {ladder.rungs[fold(answer)] for answer in also_offered if fold(answer) in ladder.rungs}
-    points = ladder.points({*rungs.values(), *others})
-    return {answer: points.index(rung) + ladder.first_score for answer, rung in rungs.items()}
+    others = [answer for answer in also_offered if not _is_unsure(answer)]
+    ladders = closest_ladders(answers)
+    most_offered = _holding_most(ladders, others)
+    likely = _likeliest([placing for ladder in most_offered for placing in _placings(ladder, answers, others)])
+    if not likely:
+        return None
+    best = likely[0]
+    if best.is_far_fetched or not all(map(best.is_spaced_like, likely)):
+        return None
+    return {answer: place + best.first_score for answer, place in zip(answers, best.places, strict=True)}
+
+
+def _is_unsure(answer: str) -> bool:
+    """Such as Not sure, which is the middle of some questions and no answer to others."""
+    return any(language.key(answer) in language.unsure for language in languages())
+
+
+def _placings(ladder: Ladder, answers: list[str], others: list[str]) -> list[_Placing]:
+    if ladder.count(answers) < len(answers):
+        return []
+    rungs = [ladder.rungs[answer] for answer in answers]
+    if len(set(rungs)) < len(rungs):
+        return []
+    offered = {ladder.rungs[answer]: answer for answer in (*others, *answers) if answer in ladder.rungs}
+    forms = ladder.forms_with(offered)
+    if forms:
+        return [_placing_in(form, ladder, rungs, offered.keys()) for form in forms]
+    if ladder.may_be_all(offered):
+        return [_Placing(list(map(sorted(offered).index, rungs)), None, ladder.first_score)]
+    return []
+
+
+def _placing_in(form: tuple[int, ...], ladder: Ladder, rungs: list[int], offered: Collection[int]) -> _Placing:
+    skipped = [rung for rung in form if min(offered) < rung < max(offered) and rung not in offered]
+    # A set that the file lacks is likelier than several gaps, unless their mirror images were chosen.
+    is_far_fetched = len(skipped) > 1 and len(offered) > 2 and not ladder.two_sided
+    return _Placing(list(map(form.index, rungs)), len(form) - len(offered), ladder.first_score, is_far_fetched)
+
+
+def _likeliest(placings: list[_Placing]) -> list[_Placing]:
+    """The best first. A known set that was used in full has no rivals but its like."""
+    by_unchosen: dict[int, list[_Placing]] = {}
+    unknown = []
+    for placing in placings:
+        if placing.unchosen is None:
+            unknown.append(placing)
+        else:
+            by_unchosen.setdefault(placing.unchosen, []).append(placing)
+    if not by_unchosen:
+        return unknown
+    fewest = min(by_unchosen)
+    if fewest == 0:
+        return by_unchosen[0]
+    return [*by_unchosen[fewest], *by_unchosen.get(fewest + 1, ()), *unknown]

@@ -1,11 +1,10 @@
 """Spotting missing codes that nobody declared, such as -99 among ages."""
 
-import re
-
 import numpy as np
 
 from regpipe.data.entries.cells import Cells
-from regpipe.names import as_number, fold, number_text
+from regpipe.data.entries.languages import languages
+from regpipe.names import as_number, number_text
 
 _REPEATED_DIGITS = [int(digit * size) for digit in "789" for size in range(2, 9)]  # 77, 888, 9999
 _JUST_BELOW_NINES = [10**size - less for size in range(2, 9) for less in (2, 3)]  # 98, 997
@@ -13,14 +12,10 @@ _POSITIVE = [*_REPEATED_DIGITS, *_JUST_BELOW_NINES, 99.9, 999.9, 99.99]
 _CODES = np.array([*_POSITIVE, *(-code for code in _POSITIVE), -9, -8, -7])
 _ALSO_SCORES = np.arange(-6, 0)
 _RATING_CODES = (7, 8, 9)
-_NON_ANSWER = re.compile(
-    r"(don.?t|do not) know|prefer not to (say|answer)|not applicable|inapplicable|refus(ed|al)|no (answer|response)"
-    r"|not (answered|asked|ascertained)|missing"
-)
 
 
 def is_non_answer(words: str) -> bool:
-    return bool(_NON_ANSWER.fullmatch(fold(words)))
+    return any(language.key(words) in language.no_answer for language in languages())
 
 
 def suspected_codes(cells: Cells, *, is_quantity: bool) -> list[float]:

@@ -4,13 +4,17 @@ import re
 from collections import Counter
 
 from regpipe.data.entries.cells import GAP_MARKS
-from regpipe.data.entries.sentinels import is_non_answer
 from regpipe.data.entries.survey_tools import PLACEHOLDERS
 from regpipe.data.table import Metadata
 from regpipe.names import fold
 
 NUMBER_LIKE = re.compile(r"[-+$€£]?[\d.,' ]*\d%?")
 _FEWEST_BELOW = 5
+# Not the languages' lists: a word added there must not change which rows of a file are its cases.
+_NON_ANSWER = re.compile(
+    r"(don.?t|do not) know|prefer not to (say|answer)|not applicable|inapplicable|refus(ed|al)|no (answer|response)"
+    r"|not (answered|asked|ascertained)|missing"
+)
 
 
 def is_label_row(row: list[str], below: list[list[str]]) -> bool:
@@ -41,7 +45,7 @@ def is_label_row(row: list[str], below: list[list[str]]) -> bool:
 
 
 def _is_no_answer(cell: str) -> bool:
-    return cell.casefold() in GAP_MARKS or cell in PLACEHOLDERS or is_non_answer(cell)
+    return cell.casefold() in GAP_MARKS or cell in PLACEHOLDERS or bool(_NON_ANSWER.fullmatch(fold(cell)))
 
 
 def described_by(label: str) -> Metadata:
