@@ -72,7 +72,8 @@ def _type_name(hint: Any) -> str:
 
 
 def _fields(record: type) -> list[str]:
-    comments = dict(re.findall(r"^    (\w+): .*?  # (.*)$", inspect.getsource(record), re.MULTILINE))
+    source = "".join(inspect.getsource(kind) for kind in record.__mro__ if is_dataclass(kind))
+    comments = dict(re.findall(r"^    (\w+): .*?  # (.*)$", source, re.MULTILINE))
     hints = get_type_hints(record)
     described = []
     for field in fields(record):

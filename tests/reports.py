@@ -13,7 +13,8 @@ def document(regression, results=None, full=True, identifies=False):
     regression.settings["plots"] = full
     results = results or regression.results
     section = write_section(ROOT, "main", {"main": results}, Options(full, True, 1, identifies))
-    provenance = Provenance(results.description.reading, "0" * 64, software())
+    reading = results.description.reading
+    provenance = Provenance(reading, "0" * 64, software(), ("1" * 64,) * len(reading.joins))
     return assemble(ROOT, regression.study, [section], provenance, full=full)
 
 

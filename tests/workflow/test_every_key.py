@@ -35,6 +35,7 @@ OTHERS_CLUSTERED = {
 }
 PREDICTING = {f"{MODEL}.predict": "other.csv"}
 VALIDATING = {f"{MODEL}.validation": {"data": "other.csv"}}
+JOINED = WITH_ID | {"data.join": {"path": "panel.csv", "suffix": "_2"}, f"{MODEL}.predictors": ["sleep", "w_2"]}
 SUBSCALES = {
     "scales.trait": {"scales": ["a"]},
     "scales.a": {"items": ["q1", "q3"], "range": [1, 5]},
@@ -75,6 +76,19 @@ CHANGES = [
     ("data.test_responses", "keep", {"data.path": "previews.csv"}),
     ("data.file_weight", None, {"data.path": "weighted.sav", "data.file_weight": "ignore"}),
     ("data.real_rows", None, {"data.path": "totals.csv", "data.real_rows": [81]}),
+    ("data.join.path", "other.csv", JOINED | VALIDATING),
+    ("data.join.on", ["who", "school"], JOINED),
+    ("data.join.key", "twin", JOINED),
+    ("data.join.suffix", "_3", JOINED),
+    ("data.join.repeated", "last", JOINED | {"data.join.on": "school", "data.join.repeated": "first"}),
+    ("data.join.sheet", "second", JOINED | {"data.join.path": "book.xlsx", "data.join.sheet": "first"}),
+    ("data.join.delimiter", ";", JOINED),
+    ("data.join.decimal", ",", JOINED),
+    ("data.join.encoding", "windows-1251", JOINED),
+    ("data.join.header_row", 2, JOINED),
+    ("data.join.label_row", True, JOINED),
+    ("data.join.codebook", "other.csv", JOINED),
+    ("data.join.read_as", "0.1.0", JOINED),
     ("variables.stress.column", "school", {}),
     ("variables.sleep.label", "Hours slept", FULL),
     ("variables.stress.type", "categorical", {}),
@@ -166,6 +180,8 @@ def files(tmp_path_factory):
     data = survey()
     data.to_csv(folder / "data.csv", index=False)
     survey(60, seed=1).to_csv(folder / "other.csv", index=False)
+    panel = survey(70, seed=2)
+    panel.assign(twin=panel.who.to_numpy()[::-1]).to_csv(folder / "panel.csv", index=False)
     with pd.ExcelWriter(folder / "book.xlsx") as book:
         data.to_excel(book, sheet_name="first", index=False)
         data[:50].to_excel(book, sheet_name="second", index=False)

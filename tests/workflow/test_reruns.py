@@ -1,5 +1,7 @@
 """Reruns are never stale, and do no more than they must."""
 
+import hashlib
+import json
 import os
 import shutil
 import subprocess
@@ -84,6 +86,20 @@ def test_changed_data_with_an_older_date(study, rerun):
     os.utime(study / "data/raw/data.csv", (0, 0))
     rerun(study)
     assert results(study)["two"]["sample"]["read"] == 50
+
+
+def test_a_changed_joined_file_is_joined_again(study, rerun):
+    assert "joins" not in json.loads((study / "results/results.json").read_bytes())["data"]
+    edit(config(study), 'data.csv", ', 'data.csv", id: who, join: {path: panel.csv, suffix: _2}')
+    for rows in (60, 50):
+        survey(rows).to_csv(study / "panel.csv", index=False)
+        ran = {rule for rule, _ in rerun(study)}
+        assert "read" not in ran
+        (join,) = json.loads((study / "results/results.json").read_bytes())["data"]["joins"]
+        assert (join["matched"], join["unmatched"]) == (rows, 80 - rows)
+        assert join["sha256"] == hashlib.sha256((study / "panel.csv").read_bytes()).hexdigest()
+        assert join["sha256"] in (study / "results/report.html").read_text("utf-8")
+        assert f"Joined panel.csv: {rows} of 80 rows matched." in (study / "results/summary.txt").read_text("utf-8")
 
 
 def test_a_template_of_the_studys_own(study, rerun):

@@ -16,10 +16,44 @@ rule read:
         call("regpipe.stages.preparation.table", output)
 
 
+rule read_joined:
+    """Reading the files to join: every cell as each file has it."""
+    params:
+        joined_files=only_with("joined_files"),
+    output:
+        joined_tables=stored("read_joined"),
+    log:
+        logged("read_joined"),
+    priority: 50
+    resources:
+        mem_mb=study.memory_for_data,
+    run:
+        call("regpipe.stages.preparation.joined_tables", output)
+
+
+rule join:
+    """Joining: the other files' columns, in the rows that they match."""
+    input:
+        table=made_by("read"),
+        joined_tables=made_by("read_joined"),
+    params:
+        joining=setting("joining"),
+    output:
+        joined=stored("join"),
+    log:
+        logged("join"),
+    priority: 50
+    resources:
+        mem_mb=study.memory_for_data,
+    run:
+        call("regpipe.stages.preparation.joined", output)
+
+
 rule clean:
     """Cleaning: exclusions, missing codes, corrections, recodes and ranges."""
     input:
         table=made_by("read"),
+        joined=if_made_by("join"),
     params:
         name=setting("name"),
         data=setting("data"),
@@ -59,6 +93,7 @@ rule read_second_sample:
     """Reading the second sample: cleaned and scored as the first is."""
     input:
         cleaned=made_by("clean"),
+        joined_tables=if_made_by("read_joined"),
     params:
         validation_file=only_with("validation_file"),
         cleaning=setting("cleaning"),

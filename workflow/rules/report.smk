@@ -12,6 +12,7 @@ rule results:
         alpha=setting("alpha"),
         seed=setting("seed"),
         data_file=setting("data_file"),
+        joined_files=setting("joined_files"),
         software=setting("software"),
     output:
         json=report(update("results/results.json"), category="Reports"),
@@ -89,6 +90,7 @@ rule write_up:
         templates=setting("templates"),
         full=setting("full"),
         data_file=setting("data_file"),
+        joined_files=setting("joined_files"),
         software=setting("software"),
     output:
         document=stored("write_up"),
@@ -177,6 +179,7 @@ rule archive:
     """Archiving: one ZIP to deposit, which anyone can verify."""
     input:
         table=made_by("read"),
+        joined_tables=if_made_by("read_joined"),
         results_json=made_by("results"),
     params:
         study=setting("study"),

@@ -207,6 +207,7 @@ rule read_new_cases:
     input:
         cleaned=made_by("clean"),
         model=made_by("fit"),
+        joined_tables=if_made_by("read_joined"),
     params:
         predict=only_with("predict"),
         predict_file=setting("predict_file"),

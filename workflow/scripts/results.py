@@ -17,6 +17,7 @@ def run(
     alpha: float,
     seed: int,
     data_file: DataFile,
+    joined_files: list[DataFile] | None,
     software: dict[str, str],
     json: Path,
 ) -> None:
@@ -27,11 +28,15 @@ def run(
             raise refusal(f"Two results would be named {quote(min(twice))}. Rename a model.", "models", model)
         models |= entries
     reading = next(iter(results.values())).description.reading
+    data = {"sha256": data_file.checksum, **plain(reading)}
+    if joined_files:
+        joins = zip(joined_files, reading.joins, strict=True)
+        data["joins"] = [{"sha256": file.checksum, **plain(join)} for file, join in joins]
     content = {
         "alpha": alpha,
         "seed": seed,
         "models": models,
-        "data": {"sha256": data_file.checksums[data_file.path], **plain(reading)},
+        "data": data,
         "software": software,
     }
     json.write_bytes(dumps(content).encode())

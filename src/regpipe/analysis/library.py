@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from regpipe.analysis.joined_frames import Frames, joined_levels, table_to_join, with_frames_named
 from regpipe.data import arrays
 from regpipe.data.cleaning.catalogue import Catalogue
 from regpipe.data.cleaning.recipe import terms_of
+from regpipe.data.joining.join import extended
 from regpipe.data.readers import finish
 from regpipe.data.readers.frames import frame_table, stated_levels
 from regpipe.data.sample.analysed import Sample
@@ -37,21 +39,27 @@ def regress(data: pd.DataFrame, outcome: str, predictors: Sequence[str] = (), **
     """
     top = {key: keys.pop(key) for key in list(keys) if key in Analysis.model_fields}
     reading = {key: keys.pop(key) for key in list(keys) if key in DataSpec.model_fields}
+    reading["join"], frames = with_frames_named(reading.get("join"))
     top["variables"] = stated_levels(data, top.get("variables", {}))
     model = {"outcome": outcome, "predictors": predictors, **keys}
-    study = validate(top | {"data": {**reading, "path": ""}, "models": {_NAME: model}})
-    return Regression(study, data)
+    top |= {"data": {**reading, "path": ""}, "models": {_NAME: model}}
+    study = validate(top)
+    if frames:
+        study = validate(top | {"variables": joined_levels(study, data, frames, top["variables"])})
+    return Regression(study, data, frames)
 
 
 class Regression(Stages):
     """Each result is computed when it is first asked for. The methods that end in `_table` give DataFrames."""
 
-    def __init__(self, study: Study, data: pd.DataFrame) -> None:
+    def __init__(self, study: Study, data: pd.DataFrame, joined_frames: Frames) -> None:
         self.study = study
         self.spec = study.models[_NAME]
         self._index = data.index
         table = finish(frame_table(data), "the DataFrame", study.data)
-        super().__init__(fit_settings(study, _NAME, self.spec.all_outcomes[0], Path()) | {"plots": False}, table=table)
+        settings = fit_settings(study, _NAME, self.spec.all_outcomes[0], Path())
+        joined_tables = [table_to_join(file, joined_frames) for file in settings["joined_files"] or ()]
+        super().__init__(settings | {"plots": False}, table=table, joined_tables=joined_tables)
         self.check()
 
     @property
@@ -117,7 +125,7 @@ class Regression(Stages):
         return pd.DataFrame([{"check": k, "status": str(c.status), "findings": c.findings} for k, c in checks])
 
     def _terms(self, texts: Iterable[str]) -> list[Term]:
-        catalogue = Catalogue(self.study, self.table)
+        catalogue = Catalogue(self.study, extended(self.table, self.joined))
         for name in self.model.formula.predictors:  # so that each column keeps the spelling that the model gave it
             catalogue.lookup(name)
         terms = [term for text in texts for term in terms_of(catalogue, text)]

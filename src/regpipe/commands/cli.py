@@ -72,8 +72,9 @@ def init(
 def check(folder: Path) -> None:
     """List every problem of the study file and its data. Writes nothing."""
     from regpipe.analysis.checking import check_study
+    from regpipe.data.joining.messages import join_summary
 
-    accounts = check_study(folder)
+    accounts = check_study(folder, on_join=lambda join: click.echo(join_summary(join)))
     if (folder / TEMPLATES).is_dir():
         from regpipe.report.outdated import refuse_outdated_templates
 

@@ -24,10 +24,32 @@ class Reading:
     label_row: int | None = None  # under the names, where no survey tool explains it
     weight: str | None = None  # the variable that an SPSS file was saved as weighted by
     read_as: str | None = None
+    joins: tuple["Join", ...] = field(default=(), metadata={"json": "hidden"})
 
     @property
     def is_guarded(self) -> bool:
         return is_guarded(self)
+
+
+@dataclass(frozen=True)
+class Join:
+    """How another file's rows were matched to the data file's."""
+
+    name: str = field(metadata={"json": "hidden"})  # of the file, with its sheet or folder if another has that name
+    reading: Reading = field(metadata={"json": "inline"})
+    on: tuple[str, ...]
+    key: tuple[str, ...]
+    suffix: str | None
+    # Rows of the data file.
+    matched: int
+    loosely_matched: int  # among those, by a key that differs in letter case, spaces or leading zeros
+    unmatched: int
+    # Rows of the joined file.
+    unused: int
+    test_responses: int  # among those
+    repeats: int  # among those, passed over for another row with the same key
+    kept: str | None  # the first or the last of such rows
+    headers: tuple[str, ...] = field(metadata={"json": "hidden"})  # that only this file brings, apart from its key
 
 
 def is_guarded(file: FileOptions | Reading) -> bool:

@@ -31,6 +31,16 @@ class Metadata:
 
 
 @dataclass(frozen=True)
+class Source:
+    """The joined file that some columns come from."""
+
+    name: str
+    reading: Reading
+    rows: np.ndarray  # its row for each row of the table, or -1
+    positions: tuple[int, ...]  # that the columns have in it
+
+
+@dataclass(frozen=True)
 class RawColumn:
     """Cells stored as numbers, cells stored as text, or in a workbook some of each."""
 
@@ -38,6 +48,7 @@ class RawColumn:
     numbers: np.ndarray | None = None
     texts: pa.Array | None = None  # perhaps packed, as a dictionary
     metadata: Metadata = field(default_factory=Metadata)
+    source: Source | None = None  # None in the table's own file
 
     @property
     def filled(self) -> np.ndarray:
@@ -51,7 +62,7 @@ class RawColumn:
     def take(self, rows: np.ndarray) -> "RawColumn":
         numbers = None if self.numbers is None else self.numbers[rows]
         texts = None if self.texts is None else arrays.take(self.texts, rows)
-        return RawColumn(self.name, numbers, texts, self.metadata)
+        return RawColumn(self.name, numbers, texts, self.metadata, self.source)
 
 
 @dataclass(frozen=True)
@@ -60,6 +71,11 @@ class RawTable:
     rows: int
     reading: Reading
     empty: Sequence[int] = ()  # rows that keep their numbers, but are nobody
+    not_joined: dict[str, str] = field(default_factory=dict)  # why a second file lacks a column, by its folded name
+
+    @property
+    def own_columns(self) -> list[RawColumn]:
+        return [column for column in self.columns if column.source is None]
 
     @property
     def case_rows(self) -> np.ndarray:

@@ -35,6 +35,7 @@ class Provenance:
     reading: Reading
     checksum: str
     software: dict[str, str]
+    joined_checksums: tuple[str, ...] = ()  # in the order of the reading's joins
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,9 @@
 
 from regpipe.data.cleaning.clean import clean_second_file
 from regpipe.data.cleaning.cleaned import Cleaned
+from regpipe.data.joining.second_files import joined_second_table
 from regpipe.data.sample.score import Scored, score
+from regpipe.data.table import RawTable
 from regpipe.names import quote
 from regpipe.stages.preparation import table
 from regpipe.stages.refusals import prefixed
@@ -10,7 +12,11 @@ from regpipe.study.schema import Analysis, SecondFile
 from regpipe.study.settings import DataFile
 
 
-def score_second_file(file: DataFile, key: SecondFile, cleaning: Analysis, first: Cleaned) -> Scored:
+def score_second_file(
+    file: DataFile, key: SecondFile, cleaning: Analysis, first: Cleaned, joined_tables: list[RawTable] | None
+) -> Scored:
     (name,) = cleaning.models
     with prefixed(f"In {quote(file.path)}: "):
-        return score(clean_second_file(table.run(data_file=file), cleaning, name, first, key))
+        as_read = table.run(data_file=file)
+        joined = joined_second_table(as_read, file.path, joined_tables, cleaning, first.reading.joins)
+        return score(clean_second_file(joined, cleaning, name, first, key))

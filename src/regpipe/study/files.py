@@ -19,13 +19,17 @@ def named_files(study: Analysis) -> dict[Where, str]:
     paths: dict[Where, str] = {("data", "path"): study.data.path}
     if study.data.codebook:
         paths["data", "codebook"] = study.data.codebook
+    for number, join in enumerate(study.data.join):
+        paths["data", "join", number, "path"] = join.path
+        if join.codebook:
+            paths["data", "join", number, "codebook"] = join.codebook
     for name, model in study.models.items():
         paths |= {("models", name, key): path for key, path in model.other_files.items()}
     return paths
 
 
 def data_paths(study: Analysis) -> list[str]:
-    """The main data file, then any second files."""
+    """The main data file, then any that models validate on or predict for."""
     others = [path for model in study.models.values() for path in model.other_files.values()]
     return list(dict.fromkeys([study.data.path, *others]))
 

@@ -35,12 +35,18 @@ class DataFile(BaseModel, frozen=True, defer_build=True):
     options: FileOptions
     checksums: dict[str, str]  # of the file and its codebook when the run began; empty where nothing is stored
 
+    @property
+    def checksum(self) -> str:
+        return self.checksums[self.path]
+
 
 def study_settings(study: Study, folder: Path, checksums: dict[str, str]) -> Settings:
     fits = sum(len(spec.all_outcomes) for spec in study.models.values())
     is_full = study.detail == "full" or (study.detail is None and fits <= FULL_DETAIL_FITS)
     return dict(study) | {
         "data_file": data_file_of(study, study.data.path, folder, checksums),
+        "joined_files": [_data_file(join.path, join, folder, checksums) for join in study.data.join] or None,
+        "joining": _joining_study(study) if study.data.join else None,
         "checksums": checksums,
         "variables": _without_labels(study.variables),
         "scales": _without_labels(study.scales),
@@ -97,9 +103,25 @@ def spec_settings(spec: ModelSpec) -> Settings:
 
 
 def data_file_of(study: Study, path: str, folder: Path, checksums: dict[str, str]) -> DataFile:
-    options = FileOptions.model_construct(**{key: getattr(study.data, key) for key in FileOptions.model_fields})
+    return _data_file(path, study.data, folder, checksums)
+
+
+def _data_file(path: str, section: FileOptions, folder: Path, checksums: dict[str, str]) -> DataFile:
+    options = FileOptions.model_construct(**{key: getattr(section, key) for key in FileOptions.model_fields})
     known = {name: checksums[name] for name in (path, options.codebook) if name in checksums}
     return DataFile.model_construct(folder=folder, path=path, options=options, checksums=known)
+
+
+def _joining_study(study: Study) -> Analysis:
+    """A study with nothing in it but what joining reads: `data`, and other names for the columns to match by."""
+    keys = [study.data.id or "", *chain.from_iterable([*join.on, *join.key] for join in study.data.join)]
+    named = set(map(fold, keys))
+    variables = {
+        name: VariableSpec.model_construct(column=spec.column)
+        for name, spec in study.variables.items()
+        if spec.column and fold(name) in named
+    }
+    return Analysis.model_construct(data=study.data, variables=variables, models={})
 
 
 def cleaning_study(

@@ -59,7 +59,10 @@ class Catalogue:
         return known
 
     def unknown(self, name: str) -> StudyError:
-        return refusal(f"{quote(self.table.reading.file)} has no column {quote(name)}.{self._hint(name)}")
+        reading = self.table.reading
+        files = listing([quote(file) for file in (reading.file, *(join.name for join in reading.joins))])
+        hint = self.table.not_joined.get(fold(name)) or self._hint(name)
+        return refusal(f"{files} {'have' if reading.joins else 'has'} no column {quote(name)}.{hint}")
 
     def _hint(self, name: str) -> str:
         pieces = re.split(r" *[,+;] *", name)
@@ -96,11 +99,23 @@ class Catalogue:
         if not found:
             raise self.unknown(header)
         if len(found) > 1:
-            raise refusal(
-                f"The header {quote(header)} appears more than once, in columns {listing([str(i + 1) for i in found])}."
-                f" Rename one in the file, or choose one under variables, as in name: {{column: column {found[0] + 1}}}"
-            )
+            raise self._repeated_header(header, found)
         return found[0]
+
+    def _repeated_header(self, header: str, found: list[int]) -> StudyError:
+        sources = [self.table.columns[position].source for position in found]
+        files = [quote(source.name if source else self.table.reading.file) for source in sources]
+        if any(source is not sources[0] for source in sources):
+            return refusal(
+                f"{quote(header)} is a column of {listing(files)}. Add a suffix to the join of {files[-1]}, as in "
+                f"suffix: _2, and its column becomes {quote(header + '_2')}."
+            )
+        columns = listing([str(position + 1) for position in found])
+        place = f"in {files[0]}: once joined, in columns {columns}" if sources[0] else f"in columns {columns}"
+        return refusal(
+            f"The header {quote(header)} appears more than once, {place}. Rename one in the file, "
+            f"or choose one under variables, as in name: {{column: column {found[0] + 1}}}"
+        )
 
     def column(self, variable: str) -> RawColumn:
         column = self.table.columns[self.position(variable)]

@@ -18,14 +18,16 @@ def reference(file: str, row: int, column: int) -> str:
 
 
 def with_cells_filled_in(study: Analysis, table: RawTable) -> Analysis:
-    """A reference to another file stays as it is, and so matches nothing."""
+    """A reference to a file that is not in the table stays as it is, and so matches nothing."""
 
     def filled(value: Any) -> Any:
         found = _REFERENCE.fullmatch(value or "")
-        if not found or found[3] != table.reading.file:
+        if not found:
             return value
         row = int(found[1]) - 1
         position = int(found[2]) - 1
+        if found[3] != table.reading.file:
+            return tidy(_joined_text(table, found[3], row, position)) or value
         if row >= table.rows or position >= len(table.columns):
             return value
         return tidy(_text_at(table.columns[position], row)) or value
@@ -33,6 +35,15 @@ def with_cells_filled_in(study: Analysis, table: RawTable) -> Analysis:
     variables = {name: _changed(spec, filled) for name, spec in study.variables.items()}
     scales = {name: _changed(spec, filled) for name, spec in study.scales.items()}
     return study.model_copy(update={"data": _changed(study.data, filled), "variables": variables, "scales": scales})
+
+
+def _joined_text(table: RawTable, file: str, row: int, position: int) -> str:
+    """Takes the row and position that the cell has in the joined file."""
+    columns = [column for column in table.columns if column.source and column.source.name == file]
+    source = columns[0].source if columns else None
+    if source is None or position not in source.positions or row not in source.rows:
+        return ""
+    return _text_at(columns[source.positions.index(position)], int((source.rows == row).argmax()))
 
 
 def _text_at(column: RawColumn, row: int) -> str:

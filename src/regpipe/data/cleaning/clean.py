@@ -170,15 +170,19 @@ class _Cleaner:
 
     def _check_no_weight_is_ignored(self) -> None:
         """SPSS takes any weight for a count of cases, so only the user knows which kind it is."""
-        name = self.result.reading.weight
-        if name and not self.catalogue.study.data.file_weight:
-            self.problems.add(
-                f"The file was saved with WEIGHT BY {name}, which SPSS applies on opening it. Add weights: "
-                f"{{column: {name}, kind: sampling}} to the model if it is a survey weight, or kind: frequency if it "
-                "counts identical cases, as SPSS assumes. To go without it, set file_weight: ignore under data.",
-                *self.where,
-                "weights",
-            )
+        reading = self.result.reading
+        files = [("The file", reading.weight, "")]
+        files += [(quote(join.name), join.reading.weight, join.suffix or "") for join in reading.joins]
+        for file, name, suffix in files:
+            if name and not self.catalogue.study.data.file_weight:
+                self.problems.add(
+                    f"{file} was saved with WEIGHT BY {name}, which SPSS applies on opening it. Add weights: "
+                    f"{{column: {name}{suffix}, kind: sampling}} to the model if it is a survey weight, or "
+                    "kind: frequency if it counts identical cases, as SPSS assumes. To go without it, set "
+                    "file_weight: ignore under data.",
+                    *self.where,
+                    "weights",
+                )
 
 
 def _with_repeats(cases: Cases) -> Cases:

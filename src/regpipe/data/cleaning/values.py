@@ -96,13 +96,20 @@ class ColumnValues:
                 marks &= ~self.cells.find(listed)
             self.cells = self.cells.substitute([(marks, None)])
 
+    def _mention(self, case: int) -> str:
+        """A joined value is mended in its own file."""
+        source = self.raw.source
+        if source is None:
+            return self.cases.mention(case)
+        return f"data row {source.rows[self.cases.rows[case]] + 1} of {quote(source.name)}"
+
     def examples(self, entries: np.ndarray) -> str:
         """The first few offending values, each with the first case that has it."""
         codes = self.cells.codes
         cases = np.flatnonzero(entries[codes])
         _, firsts = np.unique(codes[cases], return_index=True)
         shown = [
-            f"{quote(self.cells.text(int(codes[case])))} in {self.cases.mention(case)}"
+            f"{quote(self.cells.text(int(codes[case])))} in {self._mention(case)}"
             for case in np.sort(cases[firsts])[:3].tolist()
         ]
         if len(cases) > len(shown):

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from regpipe.data import arrays
 from regpipe.data.entries.numbers import parse_numbers
 from regpipe.data.entries.tick_lists import are_ticks, expects_decimal_commas
+from regpipe.data.joining.messages import about_joined_file
 from regpipe.data.records import Reading
 from regpipe.data.table import RawColumn
 from regpipe.names import as_number, fold, number_text, tidy
@@ -138,7 +139,10 @@ def _in_single_precision(number: float) -> float:
 def read_cells(
     column: RawColumn, reading: Reading, rows: np.ndarray | None = None, *, is_numeric: bool = False
 ) -> Cells:
-    """Only the given rows count, so that junk in an excluded row sways nothing."""
+    """Only the given rows count, so that junk in an excluded row sways nothing. A joined file has its own reading."""
+    if column.source:
+        with about_joined_file(column.source.name):
+            return read_cells(replace(column, source=None), column.source.reading, rows, is_numeric=is_numeric)
     if rows is not None:
         column = column.take(rows)
     labels = column.metadata.value_labels

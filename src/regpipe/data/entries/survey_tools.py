@@ -29,11 +29,12 @@ class Marked:
 
 
 def marked_as_tests(table: RawTable) -> Iterator[Marked]:
-    """Previews, tests and spam, by each column that marks them."""
-    names = [{fold(name) for name in (column.name, *column.metadata.aliases)} for column in table.columns]
+    """Previews, tests and spam, by each column that marks them. Those of a joined file were never joined."""
+    columns = table.own_columns
+    names = [{fold(name) for name in (column.name, *column.metadata.aliases)} for column in columns]
     present = set().union(*names)
     is_qualtrics = table.reading.export == "Qualtrics" or len(present & _QUALTRICS_COLUMNS) > 1
-    for position, (column, called) in enumerate(zip(table.columns, names, strict=True)):
+    for position, (column, called) in enumerate(zip(columns, names, strict=True)):
         if not called & {"status", "response type", "distributionchannel", "mode"} or column.metadata.fault:
             continue
         cells = read_cells(column, table.reading)

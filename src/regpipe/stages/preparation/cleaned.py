@@ -2,6 +2,7 @@
 
 from regpipe.data.cleaning.clean import clean
 from regpipe.data.cleaning.cleaned import Cleaned
+from regpipe.data.joining.join import Added, extended
 from regpipe.data.table import RawTable
 from regpipe.study.schema import DataSpec, ModelSpec, ScaleSpec, VariableSpec
 from regpipe.study.settings import cleaning_study
@@ -9,6 +10,7 @@ from regpipe.study.settings import cleaning_study
 
 def run(
     table: RawTable,
+    joined: Added | None,
     *,
     name: str,
     data: DataSpec,
@@ -22,4 +24,4 @@ def run(
     study = cleaning_study(
         name=name, data=data, exclude=exclude, variables=variables, scales=scales, keeps_ids=keeps_ids, sample=sample
     )
-    return clean(table, study, name, identifying=identifying_columns)
+    return clean(extended(table, joined), study, name, identifying=identifying_columns)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from regpipe.data.cleaning.cleaned import Cleaned
 from regpipe.data.sample.analysed import Sample
 from regpipe.data.sample.score import Scored
+from regpipe.data.table import RawTable
 from regpipe.errors import refusal
 from regpipe.models.listed_cases import listed_cases
 from regpipe.models.model import Model
@@ -23,6 +24,7 @@ class NewCases:
 def run(
     cleaned: Cleaned,
     model: Model,
+    joined_tables: list[RawTable] | None,
     *,
     predict: list[dict[str, str]] | str,
     predict_file: DataFile | None,
@@ -31,7 +33,7 @@ def run(
     if isinstance(predict, list):
         return NewCases(listed_cases(model, cleaning, predict), file=None)
     assert predict_file is not None
-    file = score_second_file(predict_file, "predict", cleaning, cleaned)
+    file = score_second_file(predict_file, "predict", cleaning, cleaned, joined_tables)
     if not len(file.sample):
         raise refusal(f"No row of {quote(predict)} has every predictor, so none can be predicted.")
     return NewCases(file.sample, file)

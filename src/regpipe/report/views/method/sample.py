@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
+from regpipe.data.records import Join
 from regpipe.inference.significance import Decision
 from regpipe.report import numbers, phrases
 from regpipe.report.context import FitContext
@@ -17,8 +18,23 @@ class Exclusion:
 
 
 @dataclass(frozen=True)
+class Joined:
+    file: str
+    row_count: int  # of that file
+    on: list[str]
+    matched: int  # rows of the data file
+    loosely_matched: int  # among those, apart from letter case, spaces or leading zeros
+    unmatched: int
+    test_responses: int  # rows of the joined file that were left out as such
+    repeats: int  # its rows that were passed over for another row with the same key
+    kept: str | None  # first or last
+    without_match: int  # its other rows that were not used
+
+
+@dataclass(frozen=True)
 class View:
     rows_read: int
+    joins: list[Joined]
     rows_excluded: int
     exclusions: list[Exclusion]
     rows_incomplete: int
@@ -40,6 +56,7 @@ def build(context: FitContext) -> View:
     differing = context.results.checks["missing_data"].findings.get("differing", [])
     return View(
         rows_read=accounts.read,
+        joins=list(map(_joined, context.described.reading.joins)),
         rows_excluded=accounts.excluded,
         exclusions=[
             Exclusion(exclusion.reason, is_zero_weight=not exclusion.rule, rows=exclusion.count)
@@ -54,4 +71,19 @@ def build(context: FitContext) -> View:
         little=context.decide(missing.little.p),
         little_test=phrases.test(missing.little) if numbers.known(missing.little.p) else None,
         differing=context.labels(differing),
+    )
+
+
+def _joined(join: Join) -> Joined:
+    return Joined(
+        file=join.name,
+        row_count=join.reading.rows,
+        on=list(join.on),
+        matched=join.matched,
+        loosely_matched=join.loosely_matched,
+        unmatched=join.unmatched,
+        test_responses=join.test_responses,
+        repeats=join.repeats,
+        kept=join.kept,
+        without_match=join.unused - join.test_responses - join.repeats,
     )

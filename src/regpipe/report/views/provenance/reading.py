@@ -1,11 +1,12 @@
 """How the data file was read, and the values that cleaning changed."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from regpipe.data.records import Changes
+from regpipe.data.records import Changes, Join, Reading
 from regpipe.report.assemble import StudyContext
 from regpipe.report.tidy import Column, Row, TidyTable, Word
+from regpipe.study.schema import DataSpec
 
 _MOST_COLUMNS = 150
 _MOST_CODES = 12
@@ -28,7 +29,7 @@ class ChangedColumn:
 
 
 @dataclass(frozen=True)
-class View:
+class _File:
     file: str
     format: str
     sheet: str | None
@@ -43,6 +44,18 @@ class View:
     label_row: int | None
     file_weight: str | None  # the weight of an SPSS file, under `file_weight: ignore`
     read_as: str | None  # the release whose reading is repeated
+
+
+@dataclass(frozen=True)
+class JoinedFile(_File):
+    key: list[str]  # its columns that rows were matched by
+    on: list[str]  # and those that they were matched to
+    suffix: str | None
+
+
+@dataclass(frozen=True)
+class View(_File):
+    joined: list[JoinedFile]
     id_column: str | None  # only with `identify: reports`
     number_styles: dict[str, list[str]]  # the columns, by a key of words.number_styles
     recodings: list[Recoding]
@@ -58,6 +71,20 @@ def build(context: StudyContext) -> View:
     changes = _changes(context)
     changed = {name: column for name, column in changes.items() if _has_changed_values(column)}
     return View(
+        **vars(_file(reading, data)),
+        joined=[_joined_file(join, data) for join in reading.joins],
+        id_column=data.id if context.front.identify == "reports" else None,
+        number_styles=_number_styles(changes, list(context.words["number_styles"])),
+        recodings=_recodings(changes),
+        changed=_table(changed) if changed else None,
+        codes_found={code for column in changed.values() for code in column.missing_codes},
+        columns_changed=len(changed),
+        columns_shown=_MOST_COLUMNS if len(changed) > _MOST_COLUMNS else None,
+    )
+
+
+def _file(reading: Reading, data: DataSpec) -> _File:
+    return _File(
         file=reading.file,
         format=reading.format,
         sheet=reading.sheet,
@@ -72,14 +99,14 @@ def build(context: StudyContext) -> View:
         label_row=reading.label_row,
         file_weight=reading.weight if data.file_weight else None,
         read_as=reading.read_as,
-        id_column=data.id if context.front.identify == "reports" else None,
-        number_styles=_number_styles(changes, list(context.words["number_styles"])),
-        recodings=_recodings(changes),
-        changed=_table(changed) if changed else None,
-        codes_found={code for column in changed.values() for code in column.missing_codes},
-        columns_changed=len(changed),
-        columns_shown=_MOST_COLUMNS if len(changed) > _MOST_COLUMNS else None,
     )
+
+
+def _joined_file(join: Join, data: DataSpec) -> JoinedFile:
+    file = _file(join.reading, data)
+    if not file.sheet:  # which tells files of one name apart
+        file = replace(file, file=join.name)
+    return JoinedFile(**vars(file), key=list(join.key), on=list(join.on), suffix=join.suffix)
 
 
 def _changes(context: StudyContext) -> dict[str, Changes]:
