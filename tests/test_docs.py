@@ -17,9 +17,9 @@ from support import MODEL, ROOT, copy_of_regpipe, edit, regpipe, results, rules,
 
 LAYERS = [
     "study",
+    "numerics",
     "data",
     "draft",
-    "numerics",
     "inference",
     "models",
     "selection",

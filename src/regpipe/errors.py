@@ -44,12 +44,14 @@ class Problems:
         self.found.append(Problem(message, where))
 
     @contextmanager
-    def gather(self, *where: str | int) -> Iterator[None]:
-        """Records a refusal in the block. One that names no place is put at `where`."""
+    def gather(self, *where: str | int, context: str = "") -> Iterator[None]:
+        """Records a refusal in the block. One that names no place is put at `where`, and opens with `context`."""
         try:
             yield
         except StudyError as error:
-            self.found += [replace(problem, where=problem.where or where) for problem in error.problems]
+            for problem in error.problems:
+                placed = replace(problem, message=context + problem.message, where=where)
+                self.found.append(problem if problem.where else placed)
 
     def raise_any(self) -> None:
         first_by_message: dict[str, Problem] = {}

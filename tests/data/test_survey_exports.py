@@ -295,20 +295,6 @@ def test_a_long_scale_with_scattered_gaps_is_still_prorated():
     assert found.sample.numbers("s") == approx(items.mean(axis=1) * 40)
 
 
-@pytest.mark.parametrize(
-    "rule",
-    [
-        "stress == 1 and sleep < 7",
-        "site == east and sleep is missing",
-        "site in [east] & sex in [f]",
-        "sleep > 5 and < 7",
-    ],
-)
-def test_two_conditions_that_must_both_hold_are_not_to_be_split(rule):
-    with pytest.raises(StudyError, match="Do not split it"):
-        regress(survey(), "mood", "sleep", exclude={"Why": rule})
-
-
 def test_an_answer_may_hold_the_word_and():
     data = survey().replace("east", "Yorkshire and Humber")
     found = regress(data, "mood", "sleep", exclude={"Pilot": "site == Yorkshire and Humber"})

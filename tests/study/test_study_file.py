@@ -58,7 +58,7 @@ def aliases_of_aliases(depth):
         (MODEL + "variables: {slep: {range: [1, 5]}}", 6, 'Did you mean "sleep"'),
         (MODEL + "exclude: {Bad: stress = 3}", 6, "cannot be read"),
         (MODEL + "exclude: {Bad: 'stress in [ ]'}", 6, "cannot be read"),
-        (MODEL + "exclude: {Bad: stress < 3 or sleep < 4}", 6, "two conditions"),
+        (MODEL + "exclude: {Bad: stress < 3 or sleep < 4 and mood > 1}", 6, "brackets"),
         (MODEL + "exclude: {Bad: stress < three}", 6, "needs a number"),
         (MODEL + "exclude: {All: stress > 0}", 3, "No cases are left"),
         (MODEL.replace("[sleep, stress]", "sleep, stress"), 5, "Put a list in brackets"),

@@ -50,16 +50,18 @@ rule join:
 
 
 rule clean:
-    """Cleaning: exclusions, missing codes, corrections, recodes and ranges."""
+    """Cleaning: exclusions, missing codes, recodes, ranges and computed variables."""
     input:
         table=made_by("read"),
         joined=if_made_by("join"),
     params:
         name=setting("name"),
         data=setting("data"),
+        compute=setting("compute"),
         exclude=setting("exclude"),
         variables=setting("variables"),
         scales=setting("scales"),
+        participants=setting("participants"),
         keeps_ids=setting("keeps_ids"),
         identifying_columns=setting("identifying_columns"),
         sample=setting("sample"),

@@ -17,7 +17,7 @@ from regpipe.data.records import Item
 from regpipe.data.roles import Numbered, Ranked, Role
 from regpipe.data.sample.cases import Cases
 from regpipe.data.sample.export import inert_texts
-from regpipe.data.table import Metadata
+from regpipe.data.table import Metadata, RawColumn
 from regpipe.names import number_text
 
 
@@ -56,15 +56,22 @@ class CleanColumn:
     recodes: dict[Item, dict[str, str | None]] = field(default_factory=dict)
 
 
-def clean_column(catalogue: Catalogue, name: str, cases: Cases, needs: Needs) -> CleanColumn:
+def clean_column(catalogue: Catalogue, name: str, cases: Cases, needs: Needs, made: RawColumn | None) -> CleanColumn:
+    """`made` gives the cases' values of a computed variable."""
+
+    def cleaned(item: Item | None = None) -> ColumnValues:
+        """Refuses nothing, as some of the cases may be in another model alone."""
+        column = ColumnValues(catalogue, name, cases, item, made)
+        column.apply_recode(strict=False)
+        column.apply_range(strict=False)
+        return column
+
     metadata = Metadata(catalogue.measure(name).description, decimal=".", is_clean=True)
     if needs.takes_stand_ins:
-        return CleanColumn(_stand_ins(_cleaned(catalogue, name, cases), needs.roles), metadata)
-    by_item = {item: _cleaned(catalogue, name, cases, item) for item in needs.items}
-    if needs.is_variable or needs.is_recoded_by_scales:
-        column = _cleaned(catalogue, name, cases)
-    else:
-        column = by_item[needs.items[0]]
+        return CleanColumn(_stand_ins(cleaned(), needs.roles), metadata)
+    by_item = {item: cleaned(item) for item in needs.items}
+    is_only_an_item = not (needs.is_variable or needs.is_recoded_by_scales)
+    column = by_item[needs.items[0]] if is_only_an_item else cleaned()
     finals = [as_item.cells for as_item in by_item.values()]  # the cells as each use leaves them
     if needs.is_variable:
         finals.append(column.cells)
@@ -78,7 +85,7 @@ def clean_column(catalogue: Catalogue, name: str, cases: Cases, needs: Needs) ->
         words = _with_levels(published, column, words, needs)
     if needs.is_recoded_by_scales:
         for item, as_item in by_item.items():
-            recode = {_text(cells, words, entry): _value(as_item.cells, entry) for entry in _filled(cells)}
+            recode = {_text(cells, words, entry): _value(as_item.cells, entry) for entry in cells.filled()}
             published.recodes[item] = recode
     texts = pc.cast(arrays.from_numbers(cells.numbers), pa.string())
     if words:
@@ -86,18 +93,6 @@ def clean_column(catalogue: Catalogue, name: str, cases: Cases, needs: Needs) ->
         texts = pc.coalesce(inert_texts(worded), texts)
     published.texts = arrays.take(texts, cells.codes)
     return published
-
-
-def _cleaned(catalogue: Catalogue, name: str, cases: Cases, item: Item | None = None) -> ColumnValues:
-    """Refuses nothing, as some of the cases may be in another model alone."""
-    column = ColumnValues(catalogue, name, cases, item)
-    column.apply_recode(strict=False)
-    column.apply_range(strict=False)
-    return column
-
-
-def _filled(cells: Cells) -> list[int]:
-    return np.flatnonzero(~cells.blank & (cells.counts > 0)).tolist()
 
 
 def _value(cells: Cells, entry: int) -> str | None:
@@ -111,7 +106,7 @@ def _text(cells: Cells, words: dict[int, str], entry: int) -> str:
 def _commonest_spellings(cells: Cells, finals: list[Cells]) -> dict[int, str]:
     """Of each answer in words: the commonest of the answers that every use cleans to the same."""
     alike = defaultdict(list)
-    for entry in _filled(cells):
+    for entry in cells.filled():
         cleaned_to = tuple(final.words.get(entry) or _value(final, entry) for final in finals)
         alike[cleaned_to].append(entry)
     spellings: dict[int, str] = {}
@@ -128,7 +123,7 @@ def _with_levels(published: CleanColumn, column: ColumnValues, words: dict[int, 
     variable = as_categorical(column, strict=False)
     place_of = np.full(len(cells.numbers), -1)
     place_of[cells.codes] = variable.codes
-    places = {entry: int(place_of[entry]) for entry in _filled(cells) if place_of[entry] >= 0}
+    places = {entry: int(place_of[entry]) for entry in cells.filled() if place_of[entry] >= 0}
     public = column.changes.public | needs.analysed_levels
     names = [level if level in public else f"Other answer {place + 1}" for place, level in enumerate(variable.levels)]
     needs_words_as_they_are = needs.items or needs.as_numbers or (needs.is_ranked and not is_declared)

@@ -9,15 +9,16 @@ from typing import Any
 import numpy as np
 
 from regpipe.archive.columns import numbered
+from regpipe.archive.formulas import Formulas
 from regpipe.archive.paths import is_place_for_data
-from regpipe.archive.reduce import Reduced, on_every_row, reduce_files
+from regpipe.archive.reduce import Reduced, reduce_files
 from regpipe.archive.rules import Rules
 from regpipe.archive.unquoted import Unquoter
 from regpipe.archive.uses import find_uses
 from regpipe.data import arrays
 from regpipe.data.entries.cells import identifiers
 from regpipe.data.readers.codebook import Codebook, encode_codebook
-from regpipe.data.records import Changes
+from regpipe.data.records import Changes, Computation
 from regpipe.data.sample.export import Column, write_csv
 from regpipe.data.sample.variables import Categorical
 from regpipe.data.table import RawTable
@@ -25,6 +26,7 @@ from regpipe.errors import Where
 from regpipe.models.listed_cases import cleaned_value
 from regpipe.names import matches
 from regpipe.resources import STUDY_FILE
+from regpipe.study.expressions.text import as_text
 from regpipe.study.files import data_file, named_files, write_study_file
 from regpipe.study.schema import Study
 
@@ -37,6 +39,8 @@ class Published:
     paths: dict[str, str] = field(default_factory=dict)  # where each data file of the study now is
     columns: dict[str, list[str]] = field(default_factory=dict)  # of each file that the archive holds
     rules: list[tuple[str, str]] = field(default_factory=list)  # each reason and rule, in a form fit to publish
+    formulas: dict[str, str] = field(default_factory=dict)  # of each computed variable, likewise
+    ready_made: list[str] = field(default_factory=list)  # the computed variables that a rerun does not compute
     changes: dict[str, Changes] = field(default_factory=dict)  # what cleaning did to the original's columns
 
 
@@ -53,7 +57,13 @@ class Publisher:
         self.published = Published()
         for use in self._main_uses:
             self.published.changes |= use.cleaned.changes
-        self._columns = list(dict.fromkeys(name for use in self.uses for name in use.cleaned.recipe.columns))
+        self._definitions = self.uses[0].cleaned.definitions
+        self._computations: dict[str, Computation] = {}
+        for use in self._main_uses:
+            self._computations = use.cleaned.computed_for_rules | self._computations | use.cleaned.computations
+        self.published.formulas = {name: as_text(made.public) for name, made in self._computations.items()}
+        named = (name for use in self.uses for name in (*use.cleaned.recipe.columns, *use.cleaned.recipe.scales))
+        self._names = self._definitions.reached_from(named)
 
     def publish(self) -> Published:
         (self.target / STUDY_FILE).parent.mkdir(parents=True)
@@ -81,25 +91,33 @@ class Publisher:
         self._copy_files(dict.fromkeys(named_files(self.study).values()))
         rules = Rules(self.keys, self.uses)
         data = self.keys["data"]
-        columns = [*self._columns, *rules.by_row_number()]
+        columns = self._definitions.reached_from([*self._names, *rules.by_row_number()])
         self.published.rules = rules.described()
         self.keys["variables"] = {name: keys for name, keys in self.keys["variables"].items() if name in columns}
-        self.keys["scales"] = self._used_scales()
-        unquoter = Unquoter({PurePosixPath(self.published.paths[use.path]).name: use.catalogue for use in self.uses})
+        computed = [name for name in self.study.compute if name in columns]
+        read = [name for variable in computed for name in self._definitions.inputs_of(variable)]
+        owners = [item.owner for item in map(self.uses[0].computer.source.item_named, read) if item]
+        self.keys["scales"] = self._scales([*columns, *owners])
+        files = {PurePosixPath(self.published.paths[use.path]).name: use.catalogue for use in self.uses}
+        unquoter = Unquoter(files, self._definitions)
+        self._set_compute({name: unquoter.expression(self._computations[name]) for name in computed})
         unquoter.rewrite(data, columns)
         for name, declaration in self.keys["variables"].items():
             unquoter.rewrite(declaration, [name])
         for name, declaration in self.keys["scales"].items():
             unquoter.rewrite(declaration, self._items(name, "items"))
         self._clean_listed_cases()
-        if not self._has_repeated_ids:
+        if not (self._has_repeated_ids or any(map(self.catalogue.is_id, columns))):
             data.pop("id", None)
         if self.catalogue.table.reading.label_row:
             data["label_row"] = True
         self.keys |= {"case_data": False, "identify": "none"}
 
     def _used(self) -> None:
-        reduced = reduce_files(self.catalogue.study, self.uses)
+        formulas = Formulas(self.uses)
+        reduced = reduce_files(self.catalogue.study, self.uses, formulas)
+        self._set_compute(formulas.redone)
+        self.published.ready_made = [name for name in self.study.compute if reduced.versions(name)]
         rules = Rules(self.keys, self.uses)
         rules.by_code(self._reason_header)
         self.published.rules = rules.described()
@@ -110,7 +128,9 @@ class Publisher:
         self.keys["data"] = data | {"codebook": CODEBOOK, "delimiter": ",", "encoding": "utf-8", "header_row": 1}
         self._clean_listed_cases()
         self.keys["variables"] = {name: keys for name, keys in reduced.variables.items() if keys}
-        self.keys["scales"] = self._used_scales()
+        self.keys["scales"] = self._scales(self._names)
+        if described := self.uses[0].cleaned.recipe.described:
+            self.keys["participants"] = {"describe": list(described)}
         for name, scale in self.keys["scales"].items():
             scale.pop("missing_codes", None)
             scale.pop("recode", None)
@@ -144,7 +164,7 @@ class Publisher:
             ids = identifiers(self.catalogue.column(self.catalogue.require(self.study.data.id or "")))
             codes, distinct = arrays.encode(arrays.take(ids, np.flatnonzero(is_kept)))
             people = numbered("Person", np.where(codes < len(distinct), codes, -1))
-            yield self._unused_name("person"), on_every_row(people, is_kept)
+            yield self._unused_name("person"), arrays.spread(people, is_kept)
 
     def _clean_listed_cases(self) -> None:
         """They may give an answer as the original file has it."""
@@ -161,8 +181,14 @@ class Publisher:
     def _items(self, scale: str, key: str) -> list[str]:
         return [name for text in getattr(self.study.scales[scale], key) for name in self.catalogue.expand(text)]
 
-    def _used_scales(self) -> dict[str, Any]:
-        used = [name for use in self.uses for name in use.cleaned.recipe.scales]
+    def _set_compute(self, expressions: dict[str, str]) -> None:
+        self.keys["compute"] = expressions
+        if not expressions:
+            del self.keys["compute"]
+
+    def _scales(self, names: list[str]) -> dict[str, Any]:
+        """Those among the names, with their subscales."""
+        used = [name for name in names if name in self.study.scales]
         for scale in used:  # grows as subscales are found
             for subscale in self.study.scales[scale].scales:
                 used += matches(subscale, self.study.scales)
@@ -175,7 +201,7 @@ class Publisher:
         return self._unused_name(f"excluded_from_model_{number}")
 
     def _unused_name(self, name: str) -> str:
-        return self._unused_name(f"{name}_") if matches(name, [*self._columns, *self.study.scales]) else name
+        return self._unused_name(f"{name}_") if matches(name, [*self._names, *self.study.scales]) else name
 
     def _new_path(self, path: str, suffix: str) -> str:
         """A neutral name, as the real one may hold a person's or a computer's."""

@@ -48,6 +48,8 @@ _LONGEST_RULE = 2000
 def contents_note(study: Study, published: Published) -> str:
     lines = [f"archive: {{data: {study.archive.data}}}. {_DATA[study.archive.data]}"]
     lines += [f"Columns in {path}: {', '.join(columns)}" for path, columns in published.columns.items()]
+    if published.ready_made:
+        lines.append(f"Held ready-made, without all that they were computed from: {', '.join(published.ready_made)}")
     return "\n".join(lines)
 
 
@@ -81,6 +83,12 @@ def readme(study: Study, document: Document, published: Published, originals: di
     if published.rules:
         lines += ["\n## Exclusions\n", "| Reason | Rule in the original study |\n|---|---|"]
         lines += [f"| {_cell(reason)} | {_cell(rule[:_LONGEST_RULE])} |" for reason, rule in published.rules]
+    if published.formulas:
+        lines += ["\n## Computed variables\n", "| Variable | Expression in the original study |\n|---|---|"]
+        lines += [f"| {_cell(name)} | {_cell(formula)} |" for name, formula in published.formulas.items()]
+    if published.ready_made:
+        names = ", ".join(map(_cell, published.ready_made))
+        lines.append(f"\nA rerun takes these as they stand, since what they are made of is not all published: {names}.")
     lines += [
         "\n## Where each table and figure comes from\n",
         "Keys are those under `models.NAME` in `results/results.json`.\n",
@@ -121,13 +129,13 @@ def codebook(study: Study, descriptions: Iterable[Description], cleaning: dict[s
             bounds = spec.range or (items[name].range if name in items else ())
             rows[name] = [
                 name,
-                spec.column or ("" if measure.scale else name),
+                spec.column or ("" if measure.scale or name in study.compute else name),
                 measure.description or measure.label,
-                _kind(name, described, items),
+                _kind(name, spec, described, items),
                 " to ".join(map(number_text, bounds)),
                 _levels(spec, measure),
                 "; ".join(changes.missing_codes),
-                _made_as(measure, changes),
+                study.compute.get(name) or measure.computed_as or _made_as(measure, changes),
             ]
     text = io.StringIO()
     writer = csv.writer(text)
@@ -136,14 +144,16 @@ def codebook(study: Study, descriptions: Iterable[Description], cleaning: dict[s
     return "\ufeff" + text.getvalue()
 
 
-def _kind(name: str, described: Description, items: dict[str, Item]) -> str:
+def _kind(name: str, spec: VariableSpec, described: Description, items: dict[str, Item]) -> str:
     if name in described.scales:
         return "scale"
     if name in items:
         return "item"
     if name in described.frequencies:
         return "categorical"
-    return "numeric" if name in described.descriptives else "design"
+    if name in described.recipe.design.values() and name not in described.descriptives:
+        return "design"
+    return "categorical" if spec.type == "categorical" or spec.implies_categories else "numeric"
 
 
 def _levels(spec: VariableSpec, measure: Measure) -> str:

@@ -2,13 +2,13 @@
 
 import json
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from regpipe.archive.columns import CleanColumn, Needs, clean_column
+from regpipe.archive.formulas import Formulas
 from regpipe.archive.uses import Use
 from regpipe.data import arrays
 from regpipe.data.cleaning.catalogue import Catalogue
@@ -18,7 +18,7 @@ from regpipe.data.sample.cases import Cases
 from regpipe.data.sample.variables import Categorical
 from regpipe.study.schema import Analysis
 
-_CLEANING_KEYS = ("column", "missing_codes", "replace", "recode", "levels", "reference")
+_CLEANING_KEYS = ("column", "missing_codes", "replace", "recode", "levels", "reference", "dates")
 
 
 @dataclass
@@ -32,14 +32,17 @@ class Reduced:
         return [columns[name] for columns in self.columns.values() if name in columns]
 
 
-def reduce_files(study: Analysis, uses: list[Use]) -> Reduced:
-    needs = _needs(study, uses)
+def reduce_files(study: Analysis, uses: list[Use], formulas: Formulas) -> Reduced:
+    needs = _needs(study, uses, formulas)
     reduced = Reduced()
     for path in dict.fromkeys(use.path for use in uses):
-        reduced.columns[path] = _columns([use for use in uses if use.path == path], needs)
+        reduced.columns[path] = _columns([use for use in uses if use.path == path], needs, formulas)
     for name, wanted in needs.items():
         reduced.variables[name] = _declaration(uses[0].catalogue, name, wanted, reduced.versions(name))
-    for item in {item for use in uses for item in use.cleaned.items}:
+        reduced.variables[name] |= formulas.account_of(name)
+    for name in formulas.redone:
+        reduced.variables[name] = uses[0].catalogue.spec(name).model_dump(mode="json", exclude_unset=True)
+    for item in {item for use in uses for item in use.cleaned.items if item.name in needs}:
         scale = study.scales[item.owner]
         wanted = needs[item.name]
         if wanted.is_recoded_by_scales and (scale.recode or scale.missing_codes):
@@ -50,34 +53,34 @@ def reduce_files(study: Analysis, uses: list[Use]) -> Reduced:
     return reduced
 
 
-def _columns(uses: list[Use], needs: dict[str, Needs]) -> dict[str, CleanColumn]:
-    """Takes the uses of one file."""
+def _columns(uses: list[Use], needs: dict[str, Needs], formulas: Formulas) -> dict[str, CleanColumn]:
+    """Takes the uses of one file. Its own columns come first, in its order."""
     catalogue = uses[0].catalogue
-    rows = _rows_needed(uses)
+    rows = _rows_needed(uses, formulas)
+    of_the_file = sorted((name for name in rows if not catalogue.is_made(name)), key=catalogue.position)
     columns = {}
-    for name in sorted(rows, key=catalogue.position):
-        column = clean_column(catalogue, name, Cases(np.flatnonzero(rows[name])), needs[name])
-        column.texts = on_every_row(column.texts, rows[name])
+    for name in [*of_the_file, *filter(catalogue.is_made, rows)]:
+        cases = Cases(np.flatnonzero(rows[name]))
+        made = formulas.values_of(name, uses[0].path)
+        column = clean_column(catalogue, name, cases, needs[name], made and made.take(cases.rows))
+        column.texts = arrays.spread(column.texts, rows[name])
         columns[name] = column
     return columns
 
 
-def on_every_row(texts: pa.Array, is_given: np.ndarray) -> pa.Array:
-    """The other rows stay empty."""
-    positions = np.where(is_given, np.cumsum(is_given) - 1, len(texts))
-    return arrays.take(pa.concat_arrays([texts, arrays.from_texts([None])]), positions)
-
-
-def _rows_needed(uses: list[Use]) -> dict[str, np.ndarray]:
+def _rows_needed(uses: list[Use], formulas: Formulas) -> dict[str, np.ndarray]:
     needed: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(uses[0].catalogue.table.rows, bool))
     for use in uses:
         cleaned = use.cleaned
-        for name in cleaned.recipe.columns:
+        for name in cleaned.recipe.described:
+            needed[name][use.scored.sample.cases.rows] = True
+        for name in [*replace(cleaned.recipe, described=()).columns, *formulas.inputs_in(use)]:
             needed[name][cleaned.cases.rows] = True
         for role, name in with_roles(cleaned.recipe.design):
             if role.zero_excludes_case:  # the zeros must exclude them again
                 needed[name][cleaned.weightless] = True
-    return needed
+    is_made_again = {*formulas.redone, *uses[0].catalogue.study.scales}
+    return {name: rows for name, rows in needed.items() if name not in is_made_again}
 
 
 def _treatment(study: Analysis, item: Item) -> str:
@@ -86,16 +89,15 @@ def _treatment(study: Analysis, item: Item) -> str:
     return json.dumps([scale.recode, scale.missing_codes, scale.range])
 
 
-def _needs(study: Analysis, uses: list[Use]) -> dict[str, Needs]:
+def _needs(study: Analysis, uses: list[Use], formulas: Formulas) -> dict[str, Needs]:
     needs: dict[str, Needs] = defaultdict(Needs)
     for use in uses:
         for item in use.cleaned.items:
-            if _treatment(study, item) not in (_treatment(study, other) for other in needs[item.name].items):
-                needs[item.name].items.append(item)
+            _add_numbers(study, needs[item.name], item)
         for name, variable in use.cleaned.variables.items():
             if isinstance(variable, Categorical):
                 needs[name].as_categories = True
-                needs[name].analysed_levels.update(use.analysed_levels[name])
+                needs[name].analysed_levels.update(use.named_levels(name, variable))
             else:
                 needs[name].as_numbers = True
         for role, name in with_roles(use.cleaned.recipe.design):
@@ -103,11 +105,23 @@ def _needs(study: Analysis, uses: list[Use]) -> dict[str, Needs]:
                 needs[name].roles.append(role)
             else:
                 needs[name].as_numbers = True
+        for name in formulas.inputs_in(use):
+            _add_numbers(study, needs[name], use.computer.source.item_named(name))
+    for name in [*formulas.redone, *study.scales]:
+        needs.pop(name, None)
     contested = [wanted for wanted in needs.values() if len(wanted.items) > 1 or (wanted.items and wanted.is_variable)]
     treatments = {_treatment(study, item) for wanted in contested for item in wanted.items}
     for wanted in needs.values():
         wanted.is_recoded_by_scales = any(_treatment(study, item) in treatments for item in wanted.items)
     return needs
+
+
+def _add_numbers(study: Analysis, needs: Needs, item: Item | None) -> None:
+    """As the column has them, or as a scale reads its item."""
+    if item is None:
+        needs.as_numbers = True
+    elif _treatment(study, item) not in (_treatment(study, other) for other in needs.items):
+        needs.items.append(item)
 
 
 def _declaration(catalogue: Catalogue, name: str, needs: Needs, versions: list[CleanColumn]) -> dict[str, Any]:

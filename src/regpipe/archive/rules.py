@@ -13,7 +13,8 @@ from regpipe.data.cleaning.exclusion import Applied
 from regpipe.data.cleaning.public_rules import is_identifying, lists_values
 from regpipe.data.sample.export import Column
 from regpipe.errors import Where
-from regpipe.study.rules import ROW_NUMBER
+from regpipe.study.expressions.tree import names_in
+from regpipe.study.rules import ROW_NUMBER, Rule, conditions_of
 
 _MOST_ROWS_LISTED = 10_000  # an answer that more rows have names nobody
 
@@ -53,23 +54,32 @@ class Rules:
                 skipped[use.second_file] = sorted([*skipped.get(use.second_file, []), *rows])
 
     def by_row_number(self) -> list[str]:
-        """For a study that runs on the original data. Gives the columns of the rules that could stay as they were."""
+        """For a study that runs on the original data. Gives the names in the rules that could stay as they were."""
         rewritten = {where for where, done in self._applied.items() if self._could_identify(done)}
-        columns = []
+        columns: list[str | None] = []
         for where, done in self._applied.items():
             if where in rewritten:
                 self._add(done, _rule_for(done.rows))
             elif done.rule:
                 self._add(done, done.record.rule or "")
-                columns.append(self._catalogue.lookup(done.rule.column))
+                named = (name for rule in conditions_of(done.rule) for name in rule.columns)
+                columns += [self._catalogue.lookup(name) for name in named]
+                columns += [name for made in done.computations.values() for name in names_in(made.expression)]
         self._skip_in_second_files(lambda done: done.where in rewritten)
         return [column for column in columns if column]
 
     def _could_identify(self, done: Applied) -> bool:
-        if done.rule is None or not lists_values(self._catalogue, done.rule):
+        if done.rule is None:
             return False
-        is_harmless = all(map(is_plain, done.rule.values)) or len(done.rows) > _MOST_ROWS_LISTED
-        return not is_harmless or is_identifying(self._catalogue, done.rule.column)
+        if any(made.withheld for made in done.computations.values()):
+            return True
+        return any(self._lists_someone(rule, len(done.rows)) for rule in conditions_of(done.rule))
+
+    def _lists_someone(self, rule: Rule, rows: int) -> bool:
+        if not lists_values(self._catalogue, rule):
+            return False
+        is_harmless = all(map(is_plain, rule.values)) or rows > _MOST_ROWS_LISTED
+        return not is_harmless or is_identifying(self._catalogue, rule.column)
 
     def by_code(self, header: Callable[[Where], str]) -> None:
         """For cleaned data, where each excluded row is marked with its reason."""

@@ -1,18 +1,27 @@
 """A study file that works on the original data, yet quotes no write-in: each is given by the cell that holds it."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
+from regpipe.data import arrays
 from regpipe.data.cleaning.catalogue import Catalogue
 from regpipe.data.cleaning.cell_references import VALUE_KEYS, reference
-from regpipe.data.cleaning.disclosure import is_plain, public_values
-from regpipe.data.entries.cells import Cells, read_cells
+from regpipe.data.cleaning.computing.definitions import Definitions
+from regpipe.data.cleaning.disclosure import WITHHELD, is_plain, public_values
+from regpipe.data.entries.cells import Cells, identifiers, read_cells
+from regpipe.data.records import Computation
+from regpipe.names import fold
+from regpipe.study.expressions.text import as_text
+from regpipe.study.expressions.tree import Check, names_in, with_checks
+from regpipe.study.rules import COMPARISONS
 
 
 class Unquoter:
-    def __init__(self, catalogues: dict[str, Catalogue]) -> None:
-        """Takes each file under the name that it will have."""
+    def __init__(self, catalogues: dict[str, Catalogue], definitions: Definitions) -> None:
+        """Takes each file under the name that it will have, and the main file first."""
+        self._definitions = definitions
         self._catalogues = catalogues
         self._cells = cache(self._read)
 
@@ -20,9 +29,9 @@ class Unquoter:
         catalogue = self._catalogues[file]
         return read_cells(catalogue.column(name), catalogue.table.reading)
 
-    def rewrite(self, declaration: dict[str, Any], columns: Iterable[str]) -> None:
-        """`columns` are those that the declaration cleans."""
-        columns = list(columns)
+    def rewrite(self, declaration: dict[str, Any], names: Iterable[str]) -> None:
+        """`names` are those that the declaration cleans."""
+        columns = self._definitions.reached_from(names)
         for key in VALUE_KEYS:
             values = declaration.get(key)
             if not values:
@@ -54,4 +63,27 @@ class Unquoter:
                 has_value = cells.find(value)[cells.codes]
                 if has_value.any():
                     cells_by_file[file] = reference(file, int(has_value.argmax()), catalogue.position(name))
-        return list(cells_by_file.values())
+        is_computed = any(name in self._definitions.expressions for name in columns)  # and may make words of its own
+        return list(cells_by_file.values()) or ([value] if is_computed else [])
+
+    def expression(self, computation: Computation) -> str:
+        def unquoted(check: Check) -> Check:
+            values = (self._piece(value, check) if value in computation.withheld else value for value in check.values)
+            return replace(check, values=tuple(values))
+
+        return as_text(with_checks(computation.expression, unquoted))
+
+    def _piece(self, value: str, check: Check) -> str:
+        """A cell of the main file that is this value, or the letters of one that holds it."""
+        file, catalogue = next(iter(self._catalogues.items()))
+        for name in filter(catalogue.has_column, self._definitions.reached_from(names_in(check))):
+            codes, distinct = arrays.encode(identifiers(catalogue.column(name)))
+            texts = distinct.to_pylist()
+            if value in texts:
+                return reference(file, int((codes == texts.index(value)).argmax()), catalogue.position(name))
+            for entry, text in enumerate(texts):
+                start = fold(text).find(fold(value))
+                if start >= 0 and not (catalogue.is_id(name) and "contains" not in check.operator):
+                    letters = range(start, start + len(fold(value)))
+                    return reference(file, int((codes == entry).argmax()), catalogue.position(name), letters)
+        return value if check.operator in COMPARISONS else WITHHELD

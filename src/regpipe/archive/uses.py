@@ -3,10 +3,15 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from regpipe.data.cleaning.catalogue import Catalogue
-from regpipe.data.cleaning.clean import clean, clean_second_file
+from regpipe.data.cleaning.clean import Cleaner, cleaner_of, cleaner_of_second_file
 from regpipe.data.cleaning.cleaned import Cleaned
-from regpipe.data.sample.score import score
+from regpipe.data.cleaning.computing.computer import Computer
+from regpipe.data.cleaning.disclosure import FEWEST_ROWS
+from regpipe.data.sample.score import Scored, score
+from regpipe.data.sample.variables import Categorical
 from regpipe.data.table import RawTable
 from regpipe.study.schema import SecondFile, Study
 
@@ -19,22 +24,36 @@ class Use:
     path: str
     catalogue: Catalogue
     cleaned: Cleaned
+    computer: Computer  # which holds its scales and computed variables
+    weighing: Computer  # the same, before any rows went for a weight of zero
     second_file: SecondFile | None = None  # the key that names it
 
     @cached_property
-    def analysed_levels(self) -> dict[str, tuple[str, ...]]:
-        return {name: measure.levels for name, measure in score(self.cleaned).measures.items()}
+    def scored(self) -> Scored:
+        return score(self.cleaned)
+
+    def named_levels(self, name: str, variable: Categorical) -> tuple[str, ...]:
+        """Those that the results name: all that a model analyses, and the common ones of what is only described."""
+        if name in self.cleaned.recipe.variables:
+            return self.scored.measures[name].levels
+        codes = variable.codes[np.unique(self.scored.analysed)]
+        counts = np.bincount(codes + 1, minlength=len(variable.levels) + 1)[1:]
+        return tuple(level for level, count in zip(variable.levels, counts, strict=True) if count >= FEWEST_ROWS)
 
 
 def find_uses(study: Study, tables: dict[str, RawTable]) -> list[Use]:
     """The first is of the study's main file."""
-    catalogues = {path: Catalogue(study, table) for path, table in tables.items()}
     main = study.data.path
     uses = []
     for model, spec in study.models.items():
-        first = clean(tables[main], study, model)
-        uses.append(Use(model, main, catalogues[main], first))
+        first = _use(model, main, cleaner_of(tables[main], study, model))
+        uses.append(first)
         for key, path in spec.other_files.items():
-            second = clean_second_file(tables[path], study, model, first, key)
-            uses.append(Use(model, path, catalogues[path], second, second_file=key))
+            uses.append(_use(model, path, cleaner_of_second_file(tables[path], study, model, first.cleaned, key)))
     return uses
+
+
+def _use(model: str, path: str, cleaner: Cleaner) -> Use:
+    weighing = cleaner.computer
+    cleaned = cleaner.run()
+    return Use(model, path, cleaner.catalogue, cleaned, cleaner.computer, weighing, cleaner.second_file)

@@ -66,6 +66,18 @@ def take(array: pa.Array, positions: np.ndarray) -> pa.Array:
     return array.take(from_numbers(positions))
 
 
+def take_where(array: pa.Array, is_kept: np.ndarray) -> pa.Array:
+    """The other cells become null."""
+    buffers = [_validity(is_kept), pa.py_buffer(np.arange(len(array)))]
+    return array.take(pa.Array.from_buffers(pa.int64(), len(array), buffers))
+
+
+def spread(texts: pa.Array, is_given: np.ndarray) -> pa.Array:
+    """Over more rows, of which the others stay empty."""
+    positions = np.where(is_given, np.cumsum(is_given) - 1, len(texts))
+    return take(pa.concat_arrays([texts, from_texts([None])]), positions)
+
+
 def encode(array: pa.Array) -> tuple[np.ndarray, pa.Array]:
     """The distinct values in order of first appearance, and each row's position among them. Null is one past them."""
     encoded = array.dictionary_encode()

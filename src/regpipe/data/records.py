@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from regpipe.study.expressions.tree import Expression
 from regpipe.study.schema import FileOptions
 from regpipe.study.terms import Formula
 
@@ -101,6 +102,26 @@ class ScaleKey:
 
 
 @dataclass(frozen=True)
+class Standard:
+    """What z, grand_mean or grand_median found over the rows. A second file is held to the first one's."""
+
+    center: float
+    spread: float  # 1, except for z
+    rows: int  # that have a value
+
+
+@dataclass(frozen=True)
+class Computation:
+    """How a variable under `compute` was made."""
+
+    expression: Expression
+    public: Expression  # without any answer that could identify someone
+    standards: dict[Expression, Standard]  # by call
+    reads_words: bool  # or dates, or the names of groups, and not numbers alone
+    withheld: tuple[str, ...]  # the answers that `public` lacks
+
+
+@dataclass(frozen=True)
 class Measure:
     """How a variable is named and made."""
 
@@ -115,6 +136,7 @@ class Measure:
     write_ins: tuple[str, ...] = ()  # levels that few gave, in words of their own
     ends: tuple[str, ...] = ()  # the words of the lowest and highest score
     guessed: tuple[str, ...] = ()  # its keys in the study file that nobody has confirmed
+    computed_as: str = ""  # of a column that was made elsewhere
 
 
 @dataclass(frozen=True)
@@ -134,9 +156,12 @@ class Accounts:
 class Recipe:
     formulas: dict[str, Formula]  # by outcome, as the study file writes it
     variables: tuple[str, ...]  # outcomes, predictors and `by`; scales among them
-    scales: dict[str, ScaleKey]
+    scales: dict[str, ScaleKey]  # those, and any that a computed or described variable needs
     by: str | None = None
     design: dict[str, str] = field(default_factory=dict)  # the column under each key of `data/roles.py` that is set
+    described: tuple[str, ...] = ()  # under `participants`
+    computed: dict[str, Expression] = field(default_factory=dict)  # all that those need, each after its inputs
+    scales_behind: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of each variable, itself included
 
     @property
     def weight(self) -> str | None:
@@ -152,7 +177,7 @@ class Recipe:
 
     @property
     def columns(self) -> list[str]:
-        """Every variable that is read from the file."""
+        """Every variable but the scales and what only computed variables read."""
         items = [item.name for key in self.scales.values() for item in key.items]
-        named = [*self.variables, *items, *self.design.values()]
+        named = [*self.variables, *items, *self.design.values(), *self.described]
         return [name for name in dict.fromkeys(named) if name not in self.scales]

@@ -10,10 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from regpipe import limits
-from regpipe.data import arrays
-from regpipe.data.cleaning.categories import as_categorical, refuse_gap_marks
+from regpipe.data.cleaning.categories import as_categorical, group_codes
 from regpipe.data.cleaning.values import ColumnValues
-from regpipe.data.entries.cells import identifiers
 from regpipe.errors import refusal
 from regpipe.names import quote
 from regpipe.study.schema import SampleSpec, SecondFile
@@ -80,19 +78,6 @@ def _check_counts(column: ColumnValues, model: SampleSpec) -> None:
         raise refusal(f"The counts in {name} add up to more than the limit of {limits.FREQUENCY_TOTAL:,} cases.")
 
 
-def _group_codes(column: ColumnValues) -> np.ndarray:
-    """Numbered by first appearance. Names that differ only in case are different groups."""
-    refuse_gap_marks(column)
-    cells = column.cells
-    if column.spec.replace or column.spec.recode:
-        texts = [cells.text(entry) for entry in range(len(cells.numbers))]
-        names = arrays.take(arrays.from_texts(texts), cells.codes)
-    else:
-        names = identifiers(column.raw.take(column.cases.rows))
-    codes, _ = arrays.encode(names)
-    return np.where(cells.blank[cells.codes], -1, codes)
-
-
 def _sequence(column: ColumnValues) -> np.ndarray:
     """Numbers that sort as the column does: itself, the ranks of its dates, or its declared levels."""
     cells = column.cells
@@ -127,7 +112,7 @@ ROLES = (
     Role(
         key="cluster",
         field="clusters",
-        read=_group_codes,
+        read=group_codes,
         gap_deletes_case=True,
         stand_in=Numbered("Cluster", note="clusters are numbered"),
     ),

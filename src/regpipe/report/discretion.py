@@ -4,12 +4,13 @@ from collections import defaultdict
 from dataclasses import replace
 
 from regpipe.data.cleaning.disclosure import WITHHELD
-from regpipe.data.records import Changes, Exclusion, Measure
+from regpipe.data.records import Changes, Computation, Exclusion, Measure
 from regpipe.diagnostics.influence import Influence
 from regpipe.inference.records import Unavailable
 from regpipe.stages.analyses.description import Description
 from regpipe.stages.analyses.predictions import Predictions
 from regpipe.stages.results import Results
+from regpipe.study.expressions.tree import walk
 
 
 def discreet(results: Results) -> Results:
@@ -46,7 +47,25 @@ def _description(described: Description) -> Description:
     accounts = replace(described.accounts, exclusions=exclusions, repeated_ids=())
     measures = {name: _measure(measure) for name, measure in described.measures.items()}
     changes = public_changes(described.changes)
-    return replace(described, accounts=accounts, measures=measures, changes=changes, first_rows=[])
+    return replace(
+        described,
+        accounts=accounts,
+        measures=measures,
+        changes=changes,
+        computations=_computations(described.computations),
+        computed_for_rules=_computations(described.computed_for_rules),
+        first_rows=[],
+    )
+
+
+def _computations(computations: dict[str, Computation]) -> dict[str, Computation]:
+    """A call that lists a withheld answer loses its mean and SD with it."""
+    discreet = {}
+    for name, made in computations.items():
+        shown = set(walk(made.public))
+        standards = {call: standard for call, standard in made.standards.items() if call in shown}
+        discreet[name] = replace(made, expression=made.public, standards=standards, withheld=())
+    return discreet
 
 
 def _exclusion(exclusion: Exclusion) -> Exclusion:

@@ -57,8 +57,9 @@ class Results:
 
     @property
     def scales(self) -> dict[str, Reliability]:
-        """Those of this outcome and its predictors that have an alpha."""
-        used = (self.coding.formula.outcome.variable, *self.coding.formula.predictors)
+        """Those behind this outcome and its predictors that have an alpha."""
+        variables = (self.coding.formula.outcome.variable, *self.coding.formula.predictors)
+        used = {scale for name in variables for scale in self.description.recipe.scales_behind[name]}
         return {name: scale for name, scale in self.description.scales.items() if name in used and scale.items}
 
     @cached_property

@@ -65,7 +65,7 @@ def salvage_study(folder: Path) -> StudyFile | None:
             return StudyFile(folder, validate(tree.data), tree.lines)
         except StudyError as error:
             where = error.problems[0].where
-        if where[0] in ("data", "variables", "scales", "exclude") or where[2:3] == ("exclude",):
+        if where[0] in ("data", "variables", "compute", "scales", "exclude") or where[2:3] == ("exclude",):
             return None
         depth = 3 if where[0] == "models" else 1  # a model loses one of its keys, and is not lost whole
         *parents, key = where[:depth]
@@ -113,7 +113,7 @@ def with_lines(error: StudyError, lines: Mapping[Where, int | None], sources: Ma
 
 def _without_empty_keys(data: dict[str, Any], where: Where = ()) -> dict[str, Any]:
     """A key with nothing after it is as good as absent. A name with nothing after it is left for the schema."""
-    if where and where[-1] in (*_NULL_MEANS_MISSING, "exclude", "blocks", "levels") and len(where) != 2:
+    if where and where[-1] in (*_NULL_MEANS_MISSING, "compute", "exclude", "blocks", "levels") and len(where) != 2:
         return data
     holds_names = where in (("models",), ("scales",))
     kept = {}

@@ -115,6 +115,7 @@ class VariableSpec(Section):
         default=None, description="Whether the day or the month comes first, in dates such as 3/4/2024."
     )
     computed_as: Text | None = Field(default=None, description="How a column was made elsewhere, for the Method.")
+    from_scales: Texts = Field(default=[], description="The scales that such a column was made of.")
     guessed: Annotated[list[Literal["type", "missing_codes", "replace", "recode"]], OneOrMore] = _GUESSED
 
     @property

@@ -14,6 +14,7 @@ from regpipe.study.schema import (
     DataSpec,
     FileOptions,
     ModelSpec,
+    ParticipantsSpec,
     SampleSpec,
     ScaleSpec,
     SelectionSpec,
@@ -71,9 +72,11 @@ def model_settings(study: Study, name: str, of_study: Settings) -> Settings:
     settings["cleaning"] = cleaning_study(
         name=name,
         data=study.data,
+        compute=study.compute,
         exclude=study.exclude,
         variables=settings["variables"],
         scales=settings["scales"],
+        participants=ParticipantsSpec.model_construct(),
         keeps_ids=settings["keeps_ids"],
         sample=settings["sample"].model_copy(update=_second_file_keys(spec)),
     )
@@ -128,9 +131,11 @@ def cleaning_study(
     *,
     name: str,
     data: DataSpec,
+    compute: dict[str, str],
     exclude: dict[str, str],
     variables: dict[str, VariableSpec],
     scales: dict[str, ScaleSpec],
+    participants: ParticipantsSpec,
     keeps_ids: bool,
     sample: ModelSpec,
 ) -> Analysis:
@@ -138,9 +143,11 @@ def cleaning_study(
     return Analysis.model_construct(
         identify="files" if keeps_ids else "none",
         data=data,
+        compute=compute,
         exclude=exclude,
         variables=variables,
         scales=scales,
+        participants=participants,
         models={name: sample},
     )
 

@@ -1,4 +1,4 @@
-"""What each name in a study file means: a scale, a declared variable or a column."""
+"""What each name in a study file means: a scale, a computed or declared variable, or a column."""
 
 import re
 from collections import defaultdict
@@ -29,11 +29,12 @@ class Catalogue:
             for alias in (*column.metadata.aliases, f"column {position + 1}"):
                 self._aliases[fold(alias)].append(position)
         self._headers.pop("", None)
+        self._declared = list(dict.fromkeys([*study.scales, *study.compute, *study.variables]))
         # A column goes by the spelling under `variables`, or else by the first that the study uses.
         self._spellings: dict[int, str] = {}
         for name, spec in study.variables.items():
             found = self.positions(name)
-            if spec.column is None and len(found) == 1:
+            if spec.column is None and len(found) == 1 and name not in study.compute:
                 self._spellings.setdefault(found[0], name)
 
     def positions(self, header: str) -> list[int]:
@@ -43,7 +44,7 @@ class Catalogue:
     def lookup(self, name: str) -> str | None:
         """The name under which a variable is known. An exact match wins."""
         name = tidy(name)
-        declared = matches(name, [*self.study.scales, *self.study.variables])
+        declared = matches(name, self._declared)
         found = self.positions(name)
         is_exact_column = any(self.table.columns[i].name == name for i in found)
         if declared == [name] or (len(declared) == 1 and not is_exact_column):
@@ -69,7 +70,7 @@ class Catalogue:
         if len(pieces) > 1 and all(map(self.lookup, pieces)):
             return f" Put a list in brackets, with commas: [{', '.join(pieces)}]"
         headers = [column.name for column in self.table.columns if column.name]
-        declared = [other for other in (*self.study.scales, *self.study.variables) if other != name]
+        declared = [other for other in self._declared if other != name]
         suggestion = near_match(name, headers + declared)
         if re.fullmatch(r"\w+\((.+)\)|.+[²³]|.+\^.+|.+ [x×] .+", name):
             return f"{suggestion} A term is written x, log(x), sqrt(x), x^2, x:z or x*z."
@@ -94,6 +95,8 @@ class Catalogue:
     def position(self, variable: str) -> int:
         if variable in self.study.scales:
             raise refusal(f"{quote(variable)} is a scale, and a column is needed here.")
+        if variable in self.study.compute:
+            raise refusal(f"{quote(variable)} is computed, and a column of the file is needed here.")
         header = self.spec(variable).column or variable
         found = self.positions(header)
         if not found:
@@ -125,7 +128,12 @@ class Catalogue:
 
     def has_column(self, name: str) -> bool:
         known = self.lookup(name)
-        return known is not None and bool(self.positions(self.spec(known).column or known))
+        if known is None or self.is_made(known):
+            return False
+        return bool(self.positions(self.spec(known).column or known))
+
+    def is_made(self, variable: str) -> bool:
+        return variable in self.study.scales or variable in self.study.compute
 
     def is_same_column(self, name: str, other: str) -> bool:
         if not (self.has_column(name) and self.has_column(other)):
@@ -142,30 +150,45 @@ class Catalogue:
     def unlabelled_measure(self, variable: str) -> Measure:
         """As the file alone names it."""
         spec = self.spec(variable)
+        if self.is_made(variable):
+            return Measure(variable, guessed=tuple(spec.guessed))
         column = self.column(variable)
         name = column.name if column.name and _BY_NUMBER.fullmatch(variable) else variable
         described = column.metadata.label or (column.name if spec.column else "")
         # A file's label can stand in a sentence if it is short and no question. Its question number cannot.
         short = re.sub(r"^\w{0,3}\d\w{0,2}[.)] +|:$", "", column.metadata.label)
         fits = 0 < len(short) <= _LONGEST_LABEL and "?" not in short and not spec.column
-        return Measure(short if fits else name, described, guessed=tuple(spec.guessed))
+        return Measure(
+            short if fits else name, described, guessed=tuple(spec.guessed), computed_as=spec.computed_as or ""
+        )
 
     def expand(self, item: str) -> list[str]:
         """One item, or "A1 to A5" in file order."""
         ends = None if self.lookup(item) else re.fullmatch(r"(.+?) to (.+)", tidy(item), re.IGNORECASE)
         if not ends:
             return [self.require(item)]
-        first, last = (self.position(self.require(end)) for end in ends.groups())
-        between = {i: self.table.columns[i] for i in range(min(first, last), max(first, last) + 1)}
-        names = [
-            column.name if self.positions(column.name) == [position] else f"column {position + 1}"
-            for position, column in between.items()
-            if column.name or (column.filled.any() and self.table.reading.is_guarded)
-        ]
-        strays = _of_another_stem([column.name for column in between.values() if column.name])
+        return self.span(ends[1], ends[2])
+
+    def span(self, first: str, last: str) -> list[str]:
+        """Columns in file order, or computed variables in the study file's."""
+        ends = [self.require(first), self.require(last)]
+        if all(end in self.study.compute for end in ends):
+            computed = list(self.study.compute)
+            start, stop = sorted(map(computed.index, ends))
+            names = headers = computed[start : stop + 1]
+        else:
+            start, stop = sorted(map(self.position, ends))
+            between = {i: self.table.columns[i] for i in range(start, stop + 1)}
+            headers = [column.name for column in between.values() if column.name]
+            names = [
+                column.name if self.positions(column.name) == [position] else f"column {position + 1}"
+                for position, column in between.items()
+                if column.name or (column.filled.any() and self.table.reading.is_guarded)
+            ]
+        strays = _of_another_stem(headers)
         if strays:
             raise refusal(
-                f"{quote(item)} means every column between those two, so it takes in "
+                f"{quote(f'{first} to {last}')} means every column between those two, so it takes in "
                 f"{listing(list(map(quote, strays)), 3)}. List the items one by one."
             )
         return list(map(self.require, names))
@@ -176,6 +199,9 @@ class Catalogue:
             found = self.positions(spec.column or name)
             if name in self.study.scales:
                 problems.add(f"{quote(name)} is a scale. Put its label under scales.", "variables", name)
+            elif name in self.study.compute:
+                if spec.column:
+                    problems.add(f"{quote(name)} is computed, so it has no column. Remove that key.", "variables", name)
             elif not found:
                 problems.add(str(self.unknown(spec.column or name)), "variables", name)
             elif spec.column is None and self._spellings.get(found[0], name) != name:
@@ -183,6 +209,13 @@ class Catalogue:
         for name in self.study.scales:
             if any(column.name == name for column in self.table.columns):
                 problems.add(f"The scale {quote(name)} has the name of a column. Rename the scale.", "scales", name)
+        headers = {column.name for column in self.table.columns}
+        for name in self.study.compute:
+            if name in headers or name in self.study.scales:
+                kind = "column" if name in headers else "scale"
+                problems.add(
+                    f"{quote(name)} is already a {kind}. Give the computed variable a new name.", "compute", name
+                )
 
 
 def _of_another_stem(names: list[str]) -> list[str]:

@@ -4,11 +4,13 @@ import re
 from collections import Counter, defaultdict
 
 import numpy as np
+import pyarrow.compute as pc
 
 from regpipe import limits
+from regpipe.data import arrays
 from regpipe.data.cleaning.disclosure import public_values
 from regpipe.data.cleaning.values import ColumnValues
-from regpipe.data.entries.cells import Cells
+from regpipe.data.entries.cells import Cells, identifiers
 from regpipe.data.sample.variables import Categorical
 from regpipe.errors import StudyError, refusal
 from regpipe.names import as_number, fold, listing, matches, near_match, number_text, quote
@@ -129,6 +131,19 @@ def refuse_gap_marks(column: ColumnValues) -> None:
             f"{quote(column.name)} holds text, so {column.examples(marks)} could be an answer or a gap. "
             "List it under levels if it is an answer, or under missing_codes if it is not."
         )
+
+
+def group_codes(column: ColumnValues, *, ignore_case: bool = False) -> np.ndarray:
+    """Numbered by first appearance, with -1 for a gap."""
+    refuse_gap_marks(column)
+    cells = column.cells
+    if column.spec.replace or column.spec.recode:
+        texts = [cells.text(entry) for entry in range(len(cells.numbers))]
+        names = arrays.take(arrays.from_texts(texts), cells.codes)
+    else:
+        names = identifiers(column.raw)
+    codes, _ = arrays.encode(pc.utf8_lower(names) if ignore_case else names)
+    return np.where(cells.blank[cells.codes], -1, codes)
 
 
 def _commonest(cells: Cells, entries: np.ndarray) -> int:

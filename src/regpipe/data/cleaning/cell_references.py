@@ -5,32 +5,40 @@ from collections.abc import Callable
 from typing import Any
 
 from regpipe.data.table import RawColumn, RawTable, cell_text
-from regpipe.names import tidy
+from regpipe.names import fold, tidy
 from regpipe.study.schema import Analysis, DataSpec, ScaleSpec, VariableSpec
 
-_REFERENCE = re.compile(r"cell R([1-9]\d*)C([1-9]\d*) of (.+)")
+_REFERENCE = re.compile(r"(?:letters (\d+) to (\d+) of )?cell R([1-9]\d*)C([1-9]\d*) of (.+)")
 VALUE_KEYS = ("missing_codes", "replace", "recode", "levels")
 
 
-def reference(file: str, row: int, column: int) -> str:
-    """Takes positions from 0."""
-    return f"cell R{row + 1}C{column + 1} of {file}"
+def reference(file: str, row: int, column: int, letters: range | None = None) -> str:
+    """Takes positions from 0. `letters` are counted in the folded text."""
+    cell = f"cell R{row + 1}C{column + 1} of {file}"
+    return cell if letters is None else f"letters {letters.start + 1} to {letters.stop} of {cell}"
+
+
+def filled_in(value: str, table: RawTable) -> str:
+    """A reference to a file that is not in the table stays as it is, and so matches nothing."""
+    found = _REFERENCE.fullmatch(value)
+    if not found:
+        return value
+    row = int(found[3]) - 1
+    position = int(found[4]) - 1
+    if found[5] != table.reading.file:
+        text = tidy(_joined_text(table, found[5], row, position))
+    elif row < table.rows and position < len(table.columns):
+        text = tidy(_text_at(table.columns[position], row))
+    else:
+        return value
+    if found[1]:
+        text = fold(text)[int(found[1]) - 1 : int(found[2])]
+    return text or value
 
 
 def with_cells_filled_in(study: Analysis, table: RawTable) -> Analysis:
-    """A reference to a file that is not in the table stays as it is, and so matches nothing."""
-
-    def filled(value: Any) -> Any:
-        found = _REFERENCE.fullmatch(value or "")
-        if not found:
-            return value
-        row = int(found[1]) - 1
-        position = int(found[2]) - 1
-        if found[3] != table.reading.file:
-            return tidy(_joined_text(table, found[3], row, position)) or value
-        if row >= table.rows or position >= len(table.columns):
-            return value
-        return tidy(_text_at(table.columns[position], row)) or value
+    def filled(value: str | None) -> str | None:
+        return value and filled_in(value, table)
 
     variables = {name: _changed(spec, filled) for name, spec in study.variables.items()}
     scales = {name: _changed(spec, filled) for name, spec in study.scales.items()}

@@ -10,9 +10,10 @@ from regpipe.data import arrays
 from regpipe.data.cleaning.catalogue import Catalogue
 from regpipe.data.cleaning.categories import as_categorical, is_categorical
 from regpipe.data.cleaning.cleaned import Cleaned
-from regpipe.data.cleaning.exclusion import all_cases, apply_rules
-from regpipe.data.cleaning.guards.branches import refuse_branches
-from regpipe.data.cleaning.guards.code_lists import refuse_run_together
+from regpipe.data.cleaning.computing.computer import Computer, standards_of
+from regpipe.data.cleaning.computing.definitions import define
+from regpipe.data.cleaning.computing.inputs import Log, Source
+from regpipe.data.cleaning.exclusion import Screening
 from regpipe.data.cleaning.guards.totals import refuse_labelled_totals, refuse_unlabelled_totals
 from regpipe.data.cleaning.recipe import for_second_file, resolve
 from regpipe.data.cleaning.values import ColumnValues
@@ -20,35 +21,61 @@ from regpipe.data.records import Item, Measure, Recipe
 from regpipe.data.roles import Role, with_roles
 from regpipe.data.sample.cases import Cases
 from regpipe.data.sample.design import Design
-from regpipe.data.sample.variables import Categorical
+from regpipe.data.sample.variables import Answers, Categorical, Numeric, Variable
 from regpipe.data.table import RawTable
 from regpipe.errors import Problems, Where, refusal
 from regpipe.names import quote
+from regpipe.study.expressions.tree import functions_in
 from regpipe.study.schema import Analysis, SecondFile
 
 
 def clean(table: RawTable, study: Analysis, model: str, *, identifying: Iterable[str] = ()) -> Cleaned:
     """Where `study` holds only some of the models, `identifying` must be the `identifying_columns` of them all."""
-    catalogue = Catalogue(study, table, identifying)
-    problems = Problems()
-    recipe = resolve(catalogue, model, problems)
-    return _Cleaner(catalogue, model, recipe, problems).run()
+    return cleaner_of(table, study, model, identifying=identifying).run()
 
 
 def clean_second_file(table: RawTable, study: Analysis, model: str, first: Cleaned, key: SecondFile) -> Cleaned:
-    """The file that `key` names, by the rules of the first file, whose ID column it need not have."""
+    return cleaner_of_second_file(table, study, model, first, key).run()
+
+
+def cleaner_of(table: RawTable, study: Analysis, model: str, *, identifying: Iterable[str] = ()) -> "Cleaner":
+    catalogue = Catalogue(study, table, identifying)
+    problems = Problems()
+    definitions = define(catalogue, problems)
+    recipe = resolve(catalogue, definitions, model, problems)
+    return Cleaner(Source(catalogue, definitions), model, recipe, problems)
+
+
+def cleaner_of_second_file(table: RawTable, study: Analysis, model: str, first: Cleaned, key: SecondFile) -> "Cleaner":
+    """By the rules of the first file. It need not have its ID column, and may have a column for a computed variable."""
+    headers = {column.name for column in table.columns}
+    compute = {name: text for name, text in study.compute.items() if name not in headers}
+    study = study.model_copy(update={"compute": compute})
     catalogue = Catalogue(study, table)
     if study.data.id and not catalogue.has_column(study.data.id):
         without_id = study.data.model_copy(update={"id": None})
         catalogue = Catalogue(study.model_copy(update={"data": without_id}), table)
-    recipe = for_second_file(first.recipe, key)
-    return _Cleaner(catalogue, model, recipe, Problems(), first=first, second_file=key).run()
+    definitions = first.definitions.given(headers)
+    recipe = for_second_file(first.recipe, definitions, key)
+    if key == "predict" and study.models[model].other_files[key] != study.data.path:
+        _refuse_group_means(recipe)
+    source = Source(catalogue, definitions, is_second_file=True)
+    return Cleaner(source, model, recipe, Problems(), first=first, second_file=key)
 
 
-class _Cleaner:
+def _refuse_group_means(recipe: Recipe) -> None:
+    for name, expression in recipe.computed.items():
+        if "group_mean" in functions_in(expression):
+            raise refusal(
+                f"{quote(name)} takes the mean of a group, and the cases to predict may not be all of theirs. "
+                f"Give this file a column named {quote(name)}."
+            )
+
+
+class Cleaner:
     def __init__(
         self,
-        catalogue: Catalogue,
+        source: Source,
         model: str,
         recipe: Recipe,
         problems: Problems,
@@ -56,68 +83,94 @@ class _Cleaner:
         first: Cleaned | None = None,
         second_file: SecondFile | None = None,
     ) -> None:
-        self.catalogue = catalogue
-        self.spec = catalogue.study.models[model]
+        self.catalogue = source.catalogue
+        self.spec = self.catalogue.study.models[model]
         self.where: Where = ("models", model)
         self.recipe = recipe
         self.problems = problems
         self.first = first
         self.second_file = second_file
-        everyone = all_cases(catalogue, problems)
-        cases, applied = apply_rules(catalogue, model, everyone, problems, second_file)
+        counts = recipe.weight if self.spec.weight_kind == "frequency" else None
+        earlier = first.applied if first else ()
+        screening = Screening(source, model, problems, counts=counts, second_file=second_file, first=earlier)
+        screening.apply_the_studys()
+        log = Log()
+        standards = standards_of(first.computations) if first else None
+        of_the_study = Computer(source, screening.cases, log=log, standards=standards, counts=counts)
+        screening.apply_the_models()
+        self.computer = of_the_study.within(screening.cases)
         self.result = Cleaned(
             recipe=recipe,
-            reading=catalogue.table.reading,
-            read=len(everyone),
-            cases=cases,
-            applied=applied,
+            reading=self.catalogue.table.reading,
+            read=screening.read,
+            cases=screening.cases,
+            applied=screening.applied,
             design=Design(weight_kind=self.spec.weight_kind if recipe.weight else None),
+            definitions=source.definitions,
+            measures=log.measures,
+            changes=log.changes,
         )
 
     def run(self) -> Cleaned:
         result = self.result
+        recipe = self.recipe
         table = self.catalogue.table
         real_rows = self.catalogue.study.data.real_rows
         # These settle who the cases are, so that junk in a row that they exclude stops nothing.
-        for role, name in with_roles(self.recipe.design):
+        for role, name in with_roles(recipe.design):
             if role.zero_excludes_case:
                 self._design_column(role, name)
-        if not (self.recipe.weight or self.second_file):
+        if not (recipe.weight or self.second_file):
             self._check_no_weight_is_ignored()
         result.cases = _with_repeats(result.cases)
+        self.computer = self.computer.within(result.cases)
         if table.reading.is_guarded:
             with self.problems.gather("data", "path"):
                 refuse_labelled_totals(table, result.cases, real_rows, self.second_file)
-        for name in self.recipe.variables:
-            if name in self.recipe.scales:
+        for name in dict.fromkeys([*recipe.variables, *recipe.described, *recipe.scales]):
+            if name in recipe.scales:
                 self._scale(name)
             else:
                 self._variable(name)
-        for role, name in with_roles(self.recipe.design):
+        for role, name in with_roles(recipe.design):
             if not role.zero_excludes_case:
                 self._design_column(role, name)
+        with self.problems.gather(*self.where):
+            self.computer.make(recipe.computed)
         self.problems.raise_any()
+        result.computations = {name: self.computer.computations[name] for name in recipe.computed}
         if table.reading.is_guarded:
-            columns = [*result.variables.values(), *result.items.values()]
-            refuse_unlabelled_totals(table, columns, result.cases, real_rows, self.second_file)
+            refuse_unlabelled_totals(table, self._columns_of_the_file(), result.cases, real_rows, self.second_file)
         if result.design.counts is not None:
             result.counted_cases = int(np.nansum(result.design.counts))
         if self.catalogue.study.identify == "none":
             result.cases = replace(result.cases, ids=None, repeated=frozenset())
         return result
 
-    def _values(self, name: str, item: Item | None = None) -> ColumnValues:
-        column = ColumnValues(self.catalogue, name, self.result.cases, item)
-        if not self.second_file:
-            refuse_run_together(column, self.catalogue.table)
-        column.apply_recode()
-        self.result.changes[name] = column.changes
-        self.result.measures.setdefault(name, replace(self.catalogue.unlabelled_measure(name), ends=column.ends()))
-        return column
+    def _columns_of_the_file(self) -> list[Variable | Answers]:
+        """In which a row of totals would show. It would not in what is computed from them."""
+        read: dict[tuple[str, Item | None], Variable | Answers] = {}
+        read |= {(name, None): variable for name, variable in self.result.variables.items()}
+        read |= {key: answers for key, answers in self.computer.inputs.numbers_read.items() if key not in read}
+        return [column for (name, _), column in read.items() if not self.catalogue.is_made(name)]
+
+    def _values(self, name: str) -> ColumnValues:
+        self.computer.make([name])
+        return self.computer.inputs.recoded(name)
+
+    def _place_of(self, name: str) -> Where:
+        study = self.catalogue.study
+        if name in study.variables:
+            return ("variables", name)
+        return self.where if name in self.recipe.variables else ("participants", "describe")
 
     def _variable(self, name: str) -> None:
-        where = ("variables", name) if name in self.catalogue.study.variables else self.where
-        with self.problems.gather(*where):
+        with self.problems.gather(*self._place_of(name)):
+            self.computer.make([name])
+            numbers = None if name == self.recipe.by else self.computer.inputs.plain_numbers(name)
+            if numbers is not None:
+                self.result.variables[name] = Numeric(numbers)
+                return
             column = self._values(name)
             if not self._is_categorical(column):
                 self.result.variables[name] = column.as_numeric()
@@ -140,18 +193,16 @@ class _Cleaner:
 
     def _scale(self, name: str) -> None:
         if name == self.recipe.by:
-            self.problems.add(f"by needs categories, and {quote(name)} is a scale.", *self.where, "by")
+            self.problems.add(
+                f"by needs categories, and {quote(name)} is a scale. Cut it with band, under compute.",
+                *self.where,
+                "by",
+            )
         result = self.result
         key = self.recipe.scales[name]
         result.measures[name] = Measure(name, scale=key, guessed=tuple(self.catalogue.study.scales[name].guessed))
-        for item in key.items:
-            if item not in result.items:
-                with self.problems.gather("scales", item.owner, "items"):
-                    result.items[item] = self._values(item.name, item).as_answers()
-        is_whole = key.items and all(item in result.items for item in key.items)
-        if is_whole and result.reading.is_guarded and not self.second_file:
-            with self.problems.gather("scales", name):
-                refuse_branches(name, key, [result.items[item] for item in key.items])
+        with self.problems.gather("scales", name):
+            result.items |= self.computer.items_of(name)
 
     def _design_column(self, role: Role, name: str) -> None:
         result = self.result

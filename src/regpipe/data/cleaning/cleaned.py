@@ -4,8 +4,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from regpipe.data.cleaning.computing.definitions import Definitions
 from regpipe.data.cleaning.exclusion import Applied
-from regpipe.data.records import Changes, Exclusion, Item, Measure, Reading, Recipe
+from regpipe.data.records import Changes, Computation, Exclusion, Item, Measure, Reading, Recipe
 from regpipe.data.sample.cases import Cases
 from regpipe.data.sample.design import Design
 from regpipe.data.sample.variables import Answers, Variable
@@ -25,11 +26,13 @@ class Cleaned:
     cases: Cases
     applied: list[Applied]  # the rules, each with the rows that it removed
     design: Design
+    definitions: Definitions
     weightless: np.ndarray = field(default_factory=_no_rows)  # the rows that then went for a weight of zero
     variables: dict[str, Variable] = field(default_factory=dict)
     items: dict[Item, Answers] = field(default_factory=dict)
     measures: dict[str, Measure] = field(default_factory=dict)
     changes: dict[str, Changes] = field(default_factory=dict)
+    computations: dict[str, Computation] = field(default_factory=dict)  # of the recipe's computed variables
     counted_cases: int = 0  # under frequency weights; a group keeps the whole file's
 
     @property
@@ -38,6 +41,16 @@ class Cleaned:
         if len(self.weightless):
             exclusions.append(Exclusion(reason="", rule=None, count=len(self.weightless)))
         return exclusions
+
+    @property
+    def computed_for_rules(self) -> dict[str, Computation]:
+        """The variables under `compute` that nothing but the rules needs."""
+        needed = {name: made for rule in self.applied for name, made in rule.computations.items()}
+        return {
+            name: made
+            for name, made in needed.items()
+            if name in self.definitions.named and name not in self.computations
+        }
 
     @property
     def rows_left_by_rules(self) -> np.ndarray:

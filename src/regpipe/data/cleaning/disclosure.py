@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from regpipe.data.entries.cells import GAP_MARKS, Cells
 from regpipe.data.entries.ladders import is_stock_answer
 from regpipe.data.entries.survey_tools import PLACEHOLDERS
-from regpipe.names import as_number
+from regpipe.names import as_number, matches
 
 WITHHELD = "[…]"
 # An answer that fewer gave may be a write-in.
-_FEWEST_ROWS = 5
+FEWEST_ROWS = 5
 _LEAST_SHARE = 0.05
 
 
@@ -21,9 +21,14 @@ def is_plain(value: str) -> bool:
     return len(value) <= 2 or value.casefold() in GAP_MARKS or value in PLACEHOLDERS or is_stock_answer(value)
 
 
+def could_be_a_write_in(value: str, rows: int, options: Iterable[str]) -> bool:
+    """For an answer that the study itself singles out, and that a report must name if it can."""
+    return rows < FEWEST_ROWS and not is_plain(value) and not matches(value, options)
+
+
 def public_values(cells: Cells, values: Iterable[str]) -> set[str]:
     """Those that are plain, or options that the file labels, or that many rows have."""
-    least = max(_FEWEST_ROWS, _LEAST_SHARE * len(cells.codes))
+    least = max(FEWEST_ROWS, _LEAST_SHARE * len(cells.codes))
     options = set(cells.labels.values())
     return {
         value

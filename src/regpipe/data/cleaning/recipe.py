@@ -1,23 +1,23 @@
-"""A model's terms and scales, resolved against the columns of a file."""
+"""A model's terms and variables, resolved against the columns of a file."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from regpipe import limits
 from regpipe.data.cleaning.catalogue import Catalogue
-from regpipe.data.records import Item, Recipe, ScaleKey
+from regpipe.data.cleaning.computing.definitions import Definitions
+from regpipe.data.records import Recipe
 from regpipe.data.roles import ROLES, with_roles
 from regpipe.errors import Problems, refusal
-from regpipe.names import matches, near_match, quote
+from regpipe.names import near_match, quote
 from regpipe.study.schema import ModelSpec, SecondFile
 from regpipe.study.terms import Formula, Part, Term, UnknownNameError, parse_part, parse_terms
 
 
-def resolve(catalogue: Catalogue, name: str, problems: Problems) -> Recipe:
+def resolve(catalogue: Catalogue, definitions: Definitions, name: str, problems: Problems) -> Recipe:
     """Leaves out what it cannot resolve and records why, so that the rest can still be checked."""
     model = catalogue.study.models[name]
     where = ("models", name)
-    catalogue.check_declarations(problems)
-    scales = {scale: _scale_key(catalogue, scale, problems) for scale in catalogue.study.scales}
     outcomes: dict[str, Part] = {}
     for text in model.all_outcomes:
         with problems.gather(*where, "outcome" if model.outcome else "outcomes"):
@@ -47,26 +47,64 @@ def resolve(catalogue: Catalogue, name: str, problems: Problems) -> Recipe:
                 problems.add(f"{quote(variable)} cannot be both {key} and a predictor. Remove one.", *where)
     _check_size(model, terms, name, problems)
     variables = tuple(dict.fromkeys([*outcome_names, *predictors, *by_names]))
-    return Recipe(
+    recipe = Recipe(
         formulas={text: Formula(part, blocks, model.intercept, centered, always) for text, part in outcomes.items()},
         variables=variables,
-        scales={scale: scales[scale] for scale in variables if scale in scales},
+        scales={},
         by=by,
         design=design,
+        described=_described(catalogue, problems),
     )
+    return _with_inputs(recipe, definitions, _scales_of_columns(catalogue, problems))
 
 
-def for_second_file(recipe: Recipe, key: SecondFile) -> Recipe:
+def for_second_file(recipe: Recipe, definitions: Definitions, key: SecondFile) -> Recipe:
     """Cases to predict need the predictors. A second sample also needs the outcomes."""
     needed = {name for formula in recipe.formulas.values() for name in formula.predictors}
     if key == "validation":
         needed |= {formula.outcome.variable for formula in recipe.formulas.values()}
-    return Recipe(
+    reduced = Recipe(
         formulas=recipe.formulas,
         variables=tuple(name for name in recipe.variables if name in needed),
-        scales={name: scale for name, scale in recipe.scales.items() if name in needed},
+        scales={},
         design={role.key: name for role, name in with_roles(recipe.design) if key in role.second_files},
     )
+    return _with_inputs(reduced, definitions, {})
+
+
+def _with_inputs(recipe: Recipe, definitions: Definitions, scales_of_columns: dict[str, list[str]]) -> Recipe:
+    """Adds the scales and the computed variables that it names, and those that they are made of."""
+    scales_behind = {}
+    for name in [*recipe.variables, *recipe.design.values(), *recipe.described]:
+        reached = definitions.reached_from([name])
+        stated = [scale for column in reached for scale in scales_of_columns.get(column, [])]
+        scales_behind[name] = tuple(scale for scale in (*reached, *stated) if scale in definitions.scales)
+    scales = {scale: definitions.scales[scale] for behind in scales_behind.values() for scale in behind}
+    made = definitions.steps_to([*scales_behind, *scales])
+    computed = {name: definitions.expressions[name] for name in made if name in definitions.expressions}
+    return replace(recipe, scales=scales, computed=computed, scales_behind=scales_behind)
+
+
+def _scales_of_columns(catalogue: Catalogue, problems: Problems) -> dict[str, list[str]]:
+    """Of those that were made elsewhere."""
+    scales = catalogue.study.scales
+    stated = {name: spec.from_scales for name, spec in catalogue.study.variables.items() if spec.from_scales}
+    for name, listed in stated.items():
+        for scale in listed:
+            if scale not in scales:
+                message = f"There is no scale {quote(scale)}.{near_match(scale, scales)}"
+                problems.add(message, "variables", name, "from_scales")
+    return stated
+
+
+def _described(catalogue: Catalogue, problems: Problems) -> tuple[str, ...]:
+    names = []
+    for position, text in enumerate(catalogue.study.participants.describe):
+        with problems.gather("participants", "describe", position):
+            if catalogue.is_id(text):
+                raise refusal(f"{quote(text)} names the cases, so it cannot be described. Remove it.")
+            names += catalogue.expand(text)
+    return tuple(dict.fromkeys(names))
 
 
 def _design_columns(catalogue: Catalogue, model: str, problems: Problems) -> dict[str, str]:
@@ -139,68 +177,3 @@ def _check_size(model: ModelSpec, terms: list[Term], name: str, problems: Proble
             "selection",
             "methods",
         )
-
-
-def _scale_key(catalogue: Catalogue, name: str, problems: Problems) -> ScaleKey:
-    spec = catalogue.study.scales[name]
-    items = _items(catalogue, name, problems, {})
-    if spec.min_items and spec.min_items > len(items) >= len(spec.items):
-        message = f"min_items is {spec.min_items}, but the scale {quote(name)} has {len(items)} items. Lower it."
-        problems.add(message, "scales", name, "min_items")
-    return ScaleKey(
-        items=tuple(items),
-        subscales=tuple(spec.scales),
-        score=spec.score,
-        multiply=spec.multiply,
-        min_items=spec.min_items or len(items),
-    )
-
-
-def _items(catalogue: Catalogue, name: str, problems: Problems, is_finished: dict[str, bool]) -> list[Item]:
-    """`is_finished` holds the scales met so far."""
-    spec = catalogue.study.scales[name]
-    where = ("scales", name)
-    is_finished[name] = False
-    items = _pooled_items(catalogue, name, problems, is_finished)
-    listed = _expanded(catalogue, name, "items", problems)
-    reverse = _expanded(catalogue, name, "reverse", problems)
-    for column in listed:
-        if column in items:
-            problems.add(f"The scale {quote(name)} lists {quote(column)} twice. Remove one.", *where, "items")
-        elif column in catalogue.study.scales:
-            problems.add(f"{quote(column)} is a scale. List subscales under scales, not items.", *where, "items")
-        elif spec.range:
-            items[column] = Item(column, owner=name, range=spec.range, reversed=column in reverse)
-    for column in reverse:
-        if column not in listed:
-            problems.add(f"{quote(column)} is under reverse but is not an item of {quote(name)}.", *where, "reverse")
-    is_finished[name] = True
-    return list(items.values())
-
-
-def _pooled_items(catalogue: Catalogue, name: str, problems: Problems, is_finished: dict[str, bool]) -> dict[str, Item]:
-    """Those of a total's subscales."""
-    scales = catalogue.study.scales
-    where = ("scales", name)
-    items: dict[str, Item] = {}
-    for text in scales[name].scales:
-        found = matches(text, scales)
-        if not found:
-            problems.add(f"There is no scale {quote(text)}.{near_match(text, scales)}", *where, "scales")
-        elif found[0] not in is_finished:
-            for item in _items(catalogue, found[0], problems, is_finished):
-                first = items.setdefault(item.name, item)
-                if first.reversed != item.reversed:
-                    problems.add(f"The subscales of {quote(name)} key {quote(item.name)} in opposite ways.", *where)
-        elif not is_finished[found[0]]:
-            problems.add(f"The scale {quote(name)} is part of itself. Remove {quote(text)}.", *where, "scales")
-    return items
-
-
-def _expanded(catalogue: Catalogue, scale: str, key: str, problems: Problems) -> list[str]:
-    """The columns that a scale lists under `key`."""
-    columns = []
-    for position, text in enumerate(getattr(catalogue.study.scales[scale], key)):
-        with problems.gather("scales", scale, key, position):
-            columns += catalogue.expand(text)
-    return columns

@@ -14,27 +14,49 @@ from regpipe.data.entries.survey_tools import PLACEHOLDERS
 from regpipe.data.records import Changes, Item
 from regpipe.data.sample.cases import Cases
 from regpipe.data.sample.variables import Answers, Numeric
+from regpipe.data.table import RawColumn
 from regpipe.errors import StudyError, refusal
 from regpipe.names import as_number, listing, matches, near_match, number_text, quote
 
 
-class ColumnValues:
-    """A column in the given cases, after its missing codes and corrections."""
+def in_cases(catalogue: Catalogue, name: str, cases: Cases) -> RawColumn:
+    """Only their cells count, so that junk in an excluded row sways nothing."""
+    column = catalogue.column(name)
+    return column if len(cases) == catalogue.table.rows else column.take(cases.rows)
 
-    def __init__(self, catalogue: Catalogue, name: str, cases: Cases, item: Item | None = None) -> None:
+
+class ColumnValues:
+    """A column in the given cases, after its missing codes and corrections.
+
+    `made` gives the cases' values where they are not answers in the file, whose missing codes then do not apply.
+    """
+
+    def __init__(
+        self,
+        catalogue: Catalogue,
+        name: str,
+        cases: Cases,
+        item: Item | None = None,
+        made: RawColumn | None = None,
+        *,
+        commas_are_words: bool = False,
+    ) -> None:
         self.name = name
         self.cases = cases
         self.item = item
         self.spec = catalogue.spec(name)
-        self.raw = catalogue.column(name)
+        self.raw = made or in_cases(catalogue, name, cases)
+        self.is_made = made is not None
         self._data = catalogue.study.data
         self._scale = catalogue.study.scales[item.owner] if item else None
         self.recode = self.spec.recode or (self._scale.recode if self._scale else None)
         reading = catalogue.table.reading
         self.is_guarded = reading.is_guarded and not self.raw.metadata.is_clean
-        rows = None if len(cases) == catalogue.table.rows else cases.rows
-        as_read = read_cells(self.raw, reading, rows, is_numeric=self.spec.type == "numeric")
+        as_read = read_cells(self.raw, reading, is_numeric=self.spec.type == "numeric")
+        if commas_are_words:
+            as_read = as_read.with_commas_as_words()
         self.cells = as_read
+        self._as_read = as_read
         self.changes = Changes(number_style=list(as_read.style))
         self.unused_codes = self._apply_missing_codes()
         self._apply_corrections()
@@ -45,7 +67,8 @@ class ColumnValues:
 
     def _apply_missing_codes(self) -> list[str]:
         """Gives the declared codes that no case has."""
-        declared = [*self.raw.metadata.missing_values, *self._data.missing_codes, *self.spec.missing_codes]
+        of_the_file = [] if self.is_made else self._data.missing_codes
+        declared = [*self.raw.metadata.missing_values, *of_the_file, *self.spec.missing_codes]
         if self._scale:
             declared += self._scale.missing_codes
         missing = {code: self.cells.find(code) for code in declared}
@@ -84,6 +107,15 @@ class ColumnValues:
         if len(by_score) < 2:
             return ()
         return by_score[min(by_score)], by_score[max(by_score)]
+
+    def was_empty(self) -> np.ndarray:
+        """The cases that had nothing in the file, unlike those whose missing code was blanked."""
+        return (self._as_read.blank | self._as_read.gap_marks())[self.cells.codes]
+
+    def stated_answers(self) -> list[str]:
+        """Those that the study file or the file's labels give as options."""
+        levels = self.spec.levels or {}
+        return [*levels.values(), *filter(None, (self.recode or {}).values()), *self.cells.labels.values()]
 
     def count(self, entries: np.ndarray) -> int:
         return int(self.cells.counts[entries].sum())

@@ -59,6 +59,10 @@ class Cells:
     def words_where(self, holds: Callable[[str], object]) -> np.ndarray:
         return self.mask(entry for entry, word in self.words.items() if holds(word))
 
+    def filled(self) -> list[int]:
+        """The entries that some row has, and that are not blank."""
+        return np.flatnonzero(~self.blank & (self.counts > 0)).tolist()
+
     def numbers_by_row(self) -> np.ndarray:
         return self.numbers[self.codes]
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regpipe.data.cleaning.cleaned import Cleaned
-from regpipe.data.records import Accounts, Item, Measure, ScaleKey
+from regpipe.data.cleaning.scale_scores import scale_scores
+from regpipe.data.records import Accounts, Measure
 from regpipe.data.roles import with_roles
 from regpipe.data.sample.analysed import Sample
-from regpipe.data.sample.variables import Answers, Categorical, Numeric
+from regpipe.data.sample.variables import Categorical, Numeric, Variable
 
 # Up to this many cases, frequency weights become repeated rows, so that even the random draws are theirs.
 MOST_REPEATED = 20_000
@@ -25,35 +26,14 @@ class Scored:
     measures: dict[str, Measure]
 
 
-def keyed(item: Item, answers: Answers) -> Answers:
-    return replace(answers, numbers=sum(item.range) - answers.numbers) if item.reversed else answers
-
-
-def answered(cleaned: Cleaned, key: ScaleKey) -> np.ndarray:
-    count = np.zeros(len(cleaned.cases), np.int16)
-    for item in key.items:
-        answers = cleaned.items[item]
-        count += (~np.isnan(answers.numbers)).take(answers.codes)
-    return count
-
-
-def scale_scores(cleaned: Cleaned, key: ScaleKey) -> np.ndarray:
-    """A sum with gaps is the mean of the answered items times the number of items."""
-    total = np.zeros(len(cleaned.cases))
-    for item in key.items:
-        answers = keyed(item, cleaned.items[item])
-        total += np.nan_to_num(answers.numbers).take(answers.codes)
-    total *= key.multiply * (len(key.items) if key.score == "sum" else 1)
-    count = answered(cleaned, key)
-    return np.divide(total, count, out=np.full(len(total), np.nan), where=count >= key.min_items)
+def variable_of(cleaned: Cleaned, name: str) -> Variable:
+    scales = cleaned.recipe.scales
+    return Numeric(scale_scores(cleaned.items, scales[name])) if name in scales else cleaned.variables[name]
 
 
 def score(cleaned: Cleaned) -> Scored:
     recipe = cleaned.recipe
-    variables = {
-        name: Numeric(scale_scores(cleaned, recipe.scales[name])) if name in recipe.scales else cleaned.variables[name]
-        for name in recipe.variables
-    }
+    variables = {name: variable_of(cleaned, name) for name in recipe.variables}
     eligible = Sample(cleaned.cases, variables, cleaned.design)
     gaps = {name: variable.missing for name, variable in variables.items()}
     for role, name in with_roles(recipe.design):

@@ -8,11 +8,12 @@ from math import ceil
 import numpy as np
 
 from regpipe.data.cleaning.cleaned import Cleaned
+from regpipe.data.cleaning.scale_scores import answered, keyed
 from regpipe.data.labels import with_labels
-from regpipe.data.records import Accounts, Changes, Measure, Reading, Recipe
+from regpipe.data.records import Accounts, Changes, Computation, Measure, Reading, Recipe
 from regpipe.data.sample.analysed import Sample
 from regpipe.data.sample.design import Design
-from regpipe.data.sample.score import Scored, answered, keyed
+from regpipe.data.sample.score import Scored
 from regpipe.describing import descriptives as describing
 from regpipe.describing.correlations import Correlation, correlations
 from regpipe.describing.descriptives import Descriptive, Frequency, ScatterMatrix
@@ -35,6 +36,8 @@ class Description:
     sample_key: int  # equal for models that analyse the same cases with the same weights
     measures: dict[str, Measure]
     changes: dict[str, Changes]
+    computations: dict[str, Computation]  # each after its inputs
+    computed_for_rules: dict[str, Computation]  # and for nothing else
     scales: dict[str, Reliability]
     descriptives: dict[str, Descriptive]
     frequencies: dict[str, dict[str, Frequency]]
@@ -65,6 +68,8 @@ def run(cleaned: Cleaned, scored: Scored, model: Model, *, plots: bool) -> Descr
         sample_key=_sample_key(sample),
         measures=scored.measures,
         changes=cleaned.changes,
+        computations=cleaned.computations,
+        computed_for_rules=cleaned.computed_for_rules,
         scales=_reliabilities(cleaned, scored, model),
         descriptives={name: describing.describe(sample.numbers(name), weights) for name in numeric},
         frequencies={name: describing.frequencies(factor, weights) for name, factor in factors.items()},
@@ -117,8 +122,8 @@ def _recovery(cleaned: Cleaned, scored: Scored) -> Recovery | None:
     proposed = {}
     for name, key in cleaned.recipe.scales.items():
         least = min(ceil(_LENIENT_SHARE * len(key.items)), max(2, len(key.items) - 1))
-        if least < key.min_items and gaps[name].any():
-            gaps[name] = answered(cleaned, key) < least
+        if least < key.min_items and name in gaps and gaps[name].any():
+            gaps[name] = answered(cleaned.items, key) < least
             if gaps[name].sum() < scored.gaps[name].sum():
                 proposed[name] = least
     still_incomplete = int(np.any(list(gaps.values()), axis=0).sum())

@@ -4,7 +4,7 @@ from regpipe.data.cleaning.clean import clean
 from regpipe.data.cleaning.cleaned import Cleaned
 from regpipe.data.joining.join import Added, extended
 from regpipe.data.table import RawTable
-from regpipe.study.schema import DataSpec, ModelSpec, ScaleSpec, VariableSpec
+from regpipe.study.schema import DataSpec, ModelSpec, ParticipantsSpec, ScaleSpec, VariableSpec
 from regpipe.study.settings import cleaning_study
 
 
@@ -14,14 +14,24 @@ def run(
     *,
     name: str,
     data: DataSpec,
+    compute: dict[str, str],
     exclude: dict[str, str],
     variables: dict[str, VariableSpec],
     scales: dict[str, ScaleSpec],
+    participants: ParticipantsSpec,
     keeps_ids: bool,
     identifying_columns: list[str],
     sample: ModelSpec,
 ) -> Cleaned:
     study = cleaning_study(
-        name=name, data=data, exclude=exclude, variables=variables, scales=scales, keeps_ids=keeps_ids, sample=sample
+        name=name,
+        data=data,
+        compute=compute,
+        exclude=exclude,
+        variables=variables,
+        scales=scales,
+        participants=participants,
+        keeps_ids=keeps_ids,
+        sample=sample,
     )
     return clean(extended(table, joined), study, name, identifying=identifying_columns)

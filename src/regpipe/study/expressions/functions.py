@@ -68,6 +68,12 @@ def checked_call(typed: str, arguments: tuple[Expression, ...]) -> Expression:
     return Call(function, arguments, at_least)
 
 
+def is_call(text: str) -> bool:
+    """Whether it starts as a call of one of these functions does."""
+    name, bracket, _ = text.partition("(")
+    return bool(bracket) and name.lower() in (*SIGNATURES, *_KNOWN_ELSEWHERE)
+
+
 def constant(node: Expression) -> float | None:
     """The value of a number as it was typed, with any sign."""
     match node:

@@ -12,6 +12,7 @@ from regpipe.errors import refusal
 from regpipe.names import quote, tidy
 from regpipe.study.expressions.functions import checked_call
 from regpipe.study.expressions.tree import Check, Expression, Name, Number, Operation, Prefix, Span, Text, depth
+from regpipe.study.rules import MIXED_JOINERS
 
 # Each as R, SPSS or a word processor may write it.
 _SPELLINGS = {
@@ -85,7 +86,7 @@ class _Builder(Transformer[Token, Expression]):
 
     def joined(self, *pieces: Any) -> Expression:
         if len(set(map(_spelt, pieces[1::2]))) > 1:
-            raise refusal('With both "and" and "or", brackets must show which goes first, as in a and (b or c).')
+            raise refusal(MIXED_JOINERS)
         return self.chained(*pieces)
 
     def compared(self, *pieces: Any) -> Expression:

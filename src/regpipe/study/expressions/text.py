@@ -9,6 +9,7 @@ from regpipe.study.expressions.tree import (
     Call,
     Check,
     Expression,
+    Missing,
     Name,
     Number,
     Operation,
@@ -43,6 +44,8 @@ def as_text(node: Expression, naming: Callable[[str], str] = backticked) -> str:
             return _quoted(value)
         case Name(name):
             return naming(name)
+        case Missing():
+            return "missing"
         case Span(first, last):
             return f"{naming(first)} to {naming(last)}"
         case Call(function, arguments, at_least):
@@ -76,8 +79,6 @@ def _rank(node: Expression) -> int:
 def _values(check: Check) -> str:
     if not check.values:
         return ""
-    if check.operator in COMPARING:
-        return f" {_quoted(check.values[0])}"
     listed = ", ".join(map(_value, check.values))
     return f" [{listed}]" if len(check.values) > 1 or check.operator in ("in", "not in") else f" {listed}"
 

@@ -25,6 +25,11 @@ class Name:
 
 
 @dataclass(frozen=True)
+class Missing:
+    """The word missing, where no column has that name."""
+
+
+@dataclass(frozen=True)
 class Span:
     """As in q1 to q5."""
 
@@ -64,7 +69,7 @@ class Check:
     must_match: bool = False  # the value had no quotes, so it may be a misspelt name
 
 
-Expression = Number | Text | Name | Span | Call | Prefix | Operation | Check
+Expression = Number | Text | Name | Missing | Span | Call | Prefix | Operation | Check
 
 
 def children(node: Expression) -> tuple[Expression, ...]:
@@ -105,6 +110,11 @@ def with_children(node: Expression, change: Callable[[Expression], Expression]) 
 def with_checks(node: Expression, change: Callable[[Check], Check]) -> Expression:
     node = with_children(node, lambda child: with_checks(child, change))
     return change(node) if isinstance(node, Check) else node
+
+
+def without_spans(node: Expression) -> Expression:
+    node = with_children(node, without_spans)
+    return replace(node, arguments=written_out(node.arguments)) if isinstance(node, Call) else node
 
 
 def walk(node: Expression) -> Iterator[Expression]:

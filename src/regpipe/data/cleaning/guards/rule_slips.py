@@ -10,7 +10,7 @@ from regpipe.data.cleaning.catalogue import Catalogue
 from regpipe.data.cleaning.values import ColumnValues
 from regpipe.errors import refusal
 from regpipe.names import as_number, fold, listing, matches, number_text, quote
-from regpipe.study.rules import COMPARISONS, Rule
+from regpipe.study.rules import COMPARISONS, Rule, holds_a_condition
 
 _LONGEST_ANSWER = 100
 
@@ -22,6 +22,21 @@ def refuse_shifted_rows(catalogue: Catalogue) -> None:
         raise refusal(
             f"Row {row} of the file seems to hold labels, and that shifts every row number. Under data, set "
             "label_row: true to number the rows from the first case, or label_row: false to count that row as data."
+        )
+
+
+def refuse_run_on(rule: Rule, value: str) -> None:
+    """For a value that no row has, and that seems to take in what should have followed it."""
+    if holds_a_condition(value):
+        raise refusal(
+            f"No row has {quote(value)} in {quote(rule.column)}. If that joins another condition, check the name of "
+            "its column."
+        )
+    pieces = re.split(r" or | and ", value)
+    if rule.operator.endswith("contains") and len(pieces) > 1:
+        raise refusal(
+            f"No answer to {quote(rule.column)} contains {quote(value)}. For any of several, write {rule.column} "
+            f"{rule.operator} [{', '.join(pieces)}]. For all of them, give each a condition of its own."
         )
 
 
@@ -52,7 +67,7 @@ def refuse_impossible_value(column: ColumnValues, rule: Rule, value: str) -> Non
     if len(answers) > limits.LEVELS:
         return
     for answer in sorted(answers):
-        is_slip = _is_misspelling(fold(value), fold(answer)) or _is_shortened(fold(value), fold(answer))
+        is_slip = is_misspelling(fold(value), fold(answer)) or _is_shortened(fold(value), fold(answer))
         if is_slip and not matches(answer, rule.values):
             raise refusal(
                 f"{absent}. Did you mean {quote(answer)}? "
@@ -60,7 +75,7 @@ def refuse_impossible_value(column: ColumnValues, rule: Rule, value: str) -> Non
             )
 
 
-def _is_misspelling(typed: str, answer: str) -> bool:
+def is_misspelling(typed: str, answer: str) -> bool:
     """The first letter is seldom mistyped, and is what tells Valid from Invalid, or East from West."""
     if not 3 < len(typed) <= _LONGEST_ANSWER or abs(len(typed) - len(answer)) > 2 or re.search(r"\d", typed):
         return False

@@ -1,0 +1,1 @@
+"""Variables that are made from others: those under `compute`, and the scales that they or a rule name."""

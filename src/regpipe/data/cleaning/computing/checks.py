@@ -1,0 +1,44 @@
+"""An expression's tests of words, labels, ticks and dates."""
+
+import numpy as np
+
+from regpipe.data import arrays
+from regpipe.data.cleaning import matching
+from regpipe.data.cleaning.categories import refuse_gap_marks
+from regpipe.data.cleaning.computing.inputs import Inputs
+from regpipe.data.cleaning.computing.ticks import ticked
+from regpipe.data.cleaning.disclosure import could_be_a_write_in
+from regpipe.data.cleaning.public_rules import names_people
+from regpipe.errors import refusal
+from regpipe.names import near_match, quote
+from regpipe.study.expressions.tree import Check
+from regpipe.study.rules import COMPARISONS, Rule
+
+
+def checked_words(inputs: Inputs, name: str, check: Check) -> tuple[np.ndarray, set[str]]:
+    """Gives 1, 0 or NaN for each case, and those of the check's values that could identify someone."""
+    if check.operator == "has":
+        result, is_rare = ticked(inputs, name, check.values[0])
+        return result, set(check.values) if is_rare else set()
+    rule = Rule(name, check.operator, check.values)
+    catalogue = inputs.catalogue
+    cases = inputs.cases
+    if cases.ids is not None and catalogue.is_id(name) and rule.operator not in COMPARISONS:
+        is_met = matching.by_id(rule, cases.ids).is_met
+        return np.where(arrays.matching(cases.ids, "."), is_met, np.nan)[cases.rows], set(check.values)
+    item = inputs.source.item_named(name)
+    cleaned = inputs.recoded(name, item)
+    cleaned.apply_range()
+    if not cleaned.spec.levels:
+        refuse_gap_marks(cleaned)
+    column = inputs.uncoded(name, item)
+    match = matching.by_value(catalogue, column, rule, is_second_file=inputs.source.is_second_file)
+    if check.must_match and match.unmatched and not inputs.source.is_second_file:
+        word = check.values[0]
+        hint = near_match(word, [other.name for other in catalogue.table.columns]) or " Put an answer in quotes."
+        raise refusal(f"{quote(word)} is neither a column nor an answer to {quote(name)}.{hint}")
+    withheld = {value for value in check.values if ":" in value} if rule.operator in COMPARISONS else set()
+    for value, rows in match.rows_by_value.items():
+        if names_people(catalogue, name) or could_be_a_write_in(value, rows, column.stated_answers()):
+            withheld.add(value)
+    return np.where(cleaned.cells.blank[cleaned.cells.codes], np.nan, match.is_met), withheld

@@ -1,0 +1,128 @@
+"""Which cases have the answers that a condition names."""
+
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from regpipe.data import arrays
+from regpipe.data.cleaning.catalogue import Catalogue
+from regpipe.data.cleaning.guards.rule_slips import refuse_caught_codes, refuse_impossible_value, refuse_run_on
+from regpipe.data.cleaning.values import ColumnValues
+from regpipe.data.entries.cells import ISO_DATE, Cells
+from regpipe.data.sample.cases import Cases
+from regpipe.errors import refusal
+from regpipe.names import as_number, fold, quote
+from regpipe.study.rules import COMPARISONS, Rule
+
+_NEGATIVE = ("!=", "not in", "not contains", "is not missing")
+
+
+@dataclass(frozen=True)
+class Match:
+    is_met: np.ndarray  # by case
+    unmatched: tuple[str, ...] = ()  # the condition's values that no row of the file has
+    rows_by_value: dict[str, int] = field(default_factory=dict)  # the cases that have each
+
+
+def signed(rule: Rule, is_found: np.ndarray) -> np.ndarray:
+    return ~is_found if rule.operator in _NEGATIVE else is_found
+
+
+def by_value(catalogue: Catalogue, column: ColumnValues, rule: Rule, *, is_second_file: bool) -> Match:
+    """In a second file nothing is taken for a slip, as the first has shown that the condition is sound."""
+    cells = column.recoded()
+    if rule.operator in ("is missing", "is not missing"):
+        if cells.gap_marks().any():
+            raise refusal(
+                f"{quote(column.name)} has {column.examples(cells.gap_marks())}. List it under missing_codes."
+            )
+        return Match(signed(rule, cells.blank)[cells.codes])
+    if rule.operator in COMPARISONS:
+        return Match(_ordered(column, cells, rule)[cells.codes])
+    find = _containing if rule.operator.endswith("contains") else _equal
+    found = {value: find(column, cells, value) for value in rule.values}
+    unmatched = [value for value, entries in found.items() if not entries.any()]
+    if unmatched:  # an earlier rule may have taken those rows
+        everyone = Cases(np.arange(catalogue.table.rows))
+        whole = column if column.is_made else ColumnValues(catalogue, column.name, everyone, column.item)
+        recoded = whole.recoded()
+        unmatched = [value for value in unmatched if not find(whole, recoded, value).any()]
+        for value in [] if is_second_file else unmatched:
+            refuse_run_on(rule, value)
+            if find is _equal:
+                refuse_impossible_value(whole, rule, value)
+    is_listed = np.any(list(found.values()), axis=0)
+    rows_by_value = {value: column.count(entries) for value, entries in found.items()}
+    return Match(signed(rule, is_listed)[cells.codes], tuple(unmatched), rows_by_value)
+
+
+def by_id(rule: Rule, ids: pa.Array) -> Match:
+    """For every row of the file."""
+    if rule.operator in ("is missing", "is not missing"):
+        return Match(signed(rule, ~arrays.matching(ids, ".")))
+    if rule.operator.endswith("contains"):
+        found = [arrays.to_mask(pc.match_substring(ids, value, ignore_case=True)) for value in rule.values]
+        is_found = np.any(found, axis=0)
+        known = np.any(found, axis=1)
+    else:
+        listed = arrays.from_texts(rule.values)
+        is_found = arrays.to_mask(pc.is_in(ids, listed))
+        known = arrays.to_mask(pc.is_in(listed, ids))
+    unmatched = tuple(value for value, is_known in zip(rule.values, known, strict=True) if not is_known)
+    for value in unmatched:
+        refuse_run_on(rule, value)
+    return Match(signed(rule, is_found), unmatched)
+
+
+def _containing(column: ColumnValues, cells: Cells, value: str) -> np.ndarray:
+    """In the answer as the file has it, as it is recoded, or in its label."""
+    piece = fold(value)
+    if not piece:
+        raise refusal("Every answer contains an empty text. Say what it should contain, or use is missing.")
+    found = np.zeros(len(cells.numbers), bool)
+    for version in [cells, column.cells] if column.recode else [cells]:
+        found |= version.mask(entry for entry in version.filled() if piece in fold(version.text(entry)))
+    for code, label in (cells.labels | (column.spec.levels or {})).items():
+        if piece in fold(label):
+            found |= cells.find(code)
+    return found & ~cells.blank
+
+
+def _equal(column: ColumnValues, cells: Cells, value: str) -> np.ndarray:
+    """A value may be written as the answer in the file, as its recoded value, or as the label of its level."""
+    found = cells.find(value)
+    if ISO_DATE.fullmatch(value):  # a day stands for every time on it
+        found |= _dates_where(cells, operator.eq, value)
+    if as_number(value) is None or np.isnan(cells.numbers).all():
+        found |= column.cells.find(value)
+    for code, label in (column.spec.levels or {}).items():
+        if fold(label) == fold(value):
+            found |= cells.find(code)
+    return found & ~cells.blank
+
+
+def _dates_where(cells: Cells, compare: Callable[[str, str], bool], date: str) -> np.ndarray:
+    """Each cell is cut to the precision of the date."""
+    limit = date.replace("T", " ")
+    return cells.words_where(lambda word: compare(word.replace("T", " ")[: len(limit)], limit))
+
+
+def _ordered(column: ColumnValues, cells: Cells, rule: Rule) -> np.ndarray:
+    compare = COMPARISONS[rule.operator]
+    value = rule.values[0]
+    if ISO_DATE.fullmatch(value):
+        is_no_date = ~cells.blank & ~cells.dates()
+        if is_no_date.any():
+            raise refusal(f"{quote(column.name)} has {column.examples(is_no_date)}. Write dates as 2024-01-31.")
+        return _dates_where(cells, compare, value)
+    number = as_number(value)
+    if number is None:
+        raise refusal(f"{rule.operator} needs a number such as 2.5 or a date such as 2024-01-31, not {quote(value)}.")
+    column.cells = cells
+    column.require_numbers()
+    refuse_caught_codes(column, rule.operator, number)
+    return compare(cells.numbers, number)
