@@ -35,13 +35,14 @@ def from_data(folder: Path, data: Path, outcome: str | None, predictors: Sequenc
         table = read_table(data.parent, data.name, spec)
     except StudyError as error:
         raise refusal(f"{error}\n  With init, a setting for under data is an option, such as --sheet NAME.") from None
-    text = draft_study(table, spec, outcome, predictors)
-    _create(folder, text, data, place)
+    draft = draft_study(table, spec, outcome, predictors)
+    _create(folder, draft.text, data, place)
     said = [f"Drafted {folder / STUDY_FILE} from {table.reading.rows:,} rows and {len(table.columns):,} columns."]
+    if draft.lines_to_confirm:
+        said += ["It rests on these guesses. Check them before you trust the report:", *draft.lines_to_confirm]
+    said += draft.remarks
     if not outcome:
-        return f"{said[0]}\nOpen it and name the outcome and predictors. Then: {_command('run', folder)}"
-    if guesses := [line for line in text.splitlines() if "  # CONFIRM" in line]:
-        said += ["It rests on these guesses. Check them before you trust the report:", *guesses]
+        return "\n".join([*said, f"Open it and name the outcome and predictors. Then: {_command('run', folder)}"])
     try:
         check_study(folder)
     except StudyError as error:

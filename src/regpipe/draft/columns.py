@@ -1,7 +1,8 @@
 """What a data file suggests about each of its columns. These are guesses, for the user to confirm."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -12,6 +13,7 @@ from regpipe.data.entries.cells import Cells, read_cells
 from regpipe.data.entries.label_order import are_out_of_order, given_labels
 from regpipe.data.entries.ladders import (
     WIDEST_RATING,
+    Scores,
     closest_ladder,
     is_stock_answer,
     ordered_scores,
@@ -21,19 +23,20 @@ from regpipe.data.entries.ladders import (
 from regpipe.data.entries.sentinels import is_non_answer, suspected_codes
 from regpipe.data.entries.survey_tools import PLACEHOLDERS
 from regpipe.data.table import RawColumn, RawTable
+from regpipe.draft.words import has_listed_word
 from regpipe.errors import StudyError
 from regpipe.names import fold, number_text
 
+MOST_ANSWERS = 12  # more are free text
+MOST_RATING_ANSWERS = WIDEST_RATING + 3  # a rating's points, and some ways not to answer
 _MOST_STRAY_WORDS = 20
-_NOMINAL_NAME = re.compile(
-    r"(?<![a-z])(race\w{0,4}|ethnic\w*|ridreth\d|marital|marstat|dmdmartl|religion|denomination|region|state|country"
-    r"|province|nationality|language|occupation|industry|employment|department|gender|sex|condition|site)(?![a-z])"
-)
+_ROWS_EXAMINED = 20_000
 
 
-@dataclass
+@dataclass(eq=False)
 class ColumnGuess:
-    name: str
+    header: str  # or "column 12", where that is blank or not the only one
+    position: int
     column: RawColumn
     cells: Cells | None = None  # without its missing codes, and with `anchors` replaced
     trouble: str = ""
@@ -42,6 +45,10 @@ class ColumnGuess:
     answers: list[str] = field(default_factory=list)  # in words, without the missing codes
     is_numeric: bool = False
     type: str | None = None
+    name: str = field(init=False)  # in the draft: the header, until it is given a shorter one
+
+    def __post_init__(self) -> None:
+        self.name = self.header
 
     @cached_property
     def values(self) -> np.ndarray:
@@ -52,24 +59,65 @@ class ColumnGuess:
     def has_labels(self) -> bool:
         return bool(self.cells and self.cells.labels)
 
+    @property
+    def blank_count(self) -> int:
+        return int(self.cells.counts[self.cells.blank].sum()) if self.cells else 0
+
+    @property
+    def shown_answers(self) -> list[str]:
+        """Those that a draft may quote. Free text may be personal, so none of it is copied."""
+        return [answer[:40] for answer in self.answers[:8]] if len(self.answers) <= MOST_ANSWERS else []
+
+
+class Offered:
+    """Another question with all of a question's answers and more shows a point that nobody chose there."""
+
+    def __init__(self, columns: list[ColumnGuess]) -> None:
+        closed = (guess.answers for guess in columns if len(guess.answers) <= MOST_RATING_ANSWERS)
+        distinct = {frozenset(map(fold, answers)): answers for answers in closed}
+        self._by_answer: dict[str, list[frozenset[str]]] = defaultdict(list)
+        for folded, answers in distinct.items():
+            if ordered_scores(answers):
+                for answer in folded:
+                    self._by_answer[answer].append(folded)
+
+    def scores(self, answers: list[str]) -> Scores | None:
+        given = set(map(fold, answers))
+        sharing = min((self._by_answer.get(answer, []) for answer in given), key=len, default=[])
+        wider = [others for others in sharing if given < others]
+        closest = min(wider, key=len, default=frozenset[str]())
+        return ordered_scores(answers, closest)
+
+
+def examined_numbers(columns: list[ColumnGuess], scores: Mapping[str, int | None] | None = None) -> np.ndarray:
+    """A row for each column, with its words scored. Of a long file, cases from all through it are enough."""
+    targets = {word: None if score is None else str(score) for word, score in (scores or {}).items()}
+    rows = []
+    for guess in columns:
+        assert guess.cells is not None
+        scored = guess.cells.substitute([(guess.cells.find(word), target) for word, target in targets.items()])
+        step = len(scored.codes) // _ROWS_EXAMINED + 1
+        rows.append(scored.numbers[scored.codes[::step]])
+    return np.array(rows)
+
 
 def guess_columns(table: RawTable, rows: np.ndarray) -> list[ColumnGuess]:
     """From these rows alone."""
     counts = Counter(column.name for column in table.columns)
     guesses = []
-    for number, column in enumerate(table.columns, 1):
-        name = column.name if column.name and counts[column.name] == 1 else f"column {number}"
-        guesses.append(_guess_column(name, column if len(rows) == table.rows else column.take(rows), table))
+    for position, column in enumerate(table.columns):
+        header = column.name if column.name and counts[column.name] == 1 else f"column {position + 1}"
+        guesses.append(_guess_column(header, position, column if len(rows) == table.rows else column.take(rows), table))
     return guesses
 
 
-def _guess_column(name: str, column: RawColumn, table: RawTable) -> ColumnGuess:
+def _guess_column(header: str, position: int, column: RawColumn, table: RawTable) -> ColumnGuess:
     if column.metadata.fault:
-        return ColumnGuess(name, column, trouble=column.metadata.fault)
+        return ColumnGuess(header, position, column, trouble=column.metadata.fault)
     try:
         cells = _without_declared_codes(read_cells(column, table.reading), column)
     except StudyError as error:
-        return ColumnGuess(name, column, trouble=str(error))
+        return ColumnGuess(header, position, column, trouble=str(error))
     codes = _missing_codes(cells)
     gaps = [cells.gap_marks(), *map(cells.find, codes)]
     cells = cells.substitute((entries, None) for entries in gaps)
@@ -78,7 +126,8 @@ def _guess_column(name: str, column: RawColumn, table: RawTable) -> ColumnGuess:
     # Of several spellings, the first in order stands for all.
     spellings = {fold(word): word for word in sorted(cells.words.values(), reverse=True)}
     guess = ColumnGuess(
-        name=name,
+        header=header,
+        position=position,
         column=column,
         cells=cells,
         missing_codes=codes,
@@ -158,8 +207,7 @@ def _type(guess: ColumnGuess, cells: Cells, labels: dict[float, str]) -> str | N
         return "numeric" if len(labels) >= len(values) / 2 > 1 else None
     if labels:
         return "numeric" if _label_a_quantity(labels, values) else "categorical"
-    name_in_words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", guess.name).replace("_", " ")
-    if _NOMINAL_NAME.search(fold(name_in_words)):
+    if has_listed_word(re.sub(r"\d", " ", guess.header), "columns.nominal"):
         return "categorical"
     return "numeric" if _is_rating(values) and not guess.anchors else None
 

@@ -1,74 +1,156 @@
 """Guessing which columns make up a scale, its range, and which of them are reversed."""
 
 import re
-from collections import Counter, defaultdict
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 
 from regpipe.data.entries.label_order import given_labels
 from regpipe.data.entries.ladders import WIDEST_RATING, Ladder, Scores, closest_ladder, ordered_scores
-from regpipe.draft.columns import ColumnGuess
+from regpipe.draft.batteries import Battery, Shape
+from regpipe.draft.coherence import Coherence
+from regpipe.draft.columns import MOST_RATING_ANSWERS, ColumnGuess, Offered, examined_numbers
+from regpipe.draft.likelihood import is_likely_scale
+from regpipe.draft.words import is_listed
 from regpipe.names import fold
 
 _USUAL_LOWS = (1,)
 _USUAL_HIGHS = (5, 7, 10)
-_MOST_ANSWERS = WIDEST_RATING + 3  # a rating's points, and some ways not to answer
 _RARE = 0.005  # of a scale's answers
+_LEAST_WHOLE = 0.9  # of an item's answers; the rest may be imputed
+_MOST_VALUES = 200
+_MOST_ITEMS = 300
+_MOST_UNORDERED = 8
+_LEAST_USES = 3  # of an answer, on average
 
 
-@dataclass
-class ScaleGuess:
-    name: str
+@dataclass(frozen=True)
+class _Rated:
+    """Items that are answered on much the same short range."""
+
     items: list[ColumnGuess]
     range: tuple[float, float]
-    reverse: list[str]
-    recode: Scores | None
+    recode: Scores | None = None
+
+    def coherence(self) -> Coherence:
+        return Coherence(examined_numbers(self.items, self.recode))
 
 
-def guess_scales(columns: list[ColumnGuess]) -> list[ScaleGuess]:
-    """Three or more columns with one stem, answered on much the same short range."""
-    by_stem = defaultdict(list)
-    for guess in columns:
-        numbered = re.fullmatch(r"(.+?)(?:[ _.]*\d+_?[rR]?| - .+| ?\[.+\])", guess.name)
-        found = numbered or re.fullmatch(r"(.+)_[^_]+", guess.name)
-        if found and guess.cells and guess.name == guess.column.name:
-            by_stem[found[1]].append(guess)
-    taken = {fold(guess.name) for guess in columns}
-    scales: list[ScaleGuess] = []
-    for stem, items in by_stem.items():
-        name = stem if len(stem) <= 30 else f"scale{len(scales) + 1}"
-        while fold(name) in taken:
-            name += "_scale"
-        scale = _worded_scale(name, items, columns) or _numeric_scale(name, items)
+@dataclass(frozen=True)
+class ScaleGuess:
+    battery: Battery  # of its items alone
+    range: tuple[float, float]
+    is_offered: bool  # one that is not is drafted only for a model that names it
+    reverse: list[ColumnGuess] = field(default_factory=list)
+    recode: Scores | None = None
+    unordered: list[str] = field(default_factory=list)  # answers that only the user can score
+
+
+def guess_scales(battery: Battery, offered: Offered) -> Iterator[ScaleGuess]:
+    if battery.shape is Shape.NEIGHBOURS:
+        parts = [battery.only(block) for run in _answered_alike(battery.columns) for block in _blocks(run, offered)]
+    else:
+        parts = [battery.only(_possible_items(battery))]
+    for part in parts:
+        scale = _scale(part, offered) or _unordered_scale(part)
         if scale:
-            scales.append(scale)
-            taken.add(fold(name))
-    return scales
+            yield scale
 
 
-def also_offered(answers: list[str], columns: list[ColumnGuess]) -> list[str]:
-    """Another question with all these answers and more shows a point that nobody chose here."""
-    given = set(map(fold, answers))
-    closed = (column.answers for column in columns if len(column.answers) <= _MOST_ANSWERS)
-    wider = (others for others in closed if given < set(map(fold, others)))
-    return min((others for others in wider if ordered_scores(others)), key=len, default=[])
+def _possible_items(battery: Battery) -> list[ColumnGuess]:
+    """Without a total, or the reversed copy of an item that is there itself."""
+    rows = set(battery.rows.values())
+    items = []
+    for guess, row in battery.rows.items():
+        reversed_copy = re.fullmatch(r"(\d+)\D+", row) if battery.shape is Shape.NUMBERED else None
+        if not (is_listed(row, "scale.not_items") or (reversed_copy and reversed_copy[1] in rows)):
+            items.append(guess)
+    return items
 
 
-def _worded_scale(name: str, columns: list[ColumnGuess], every_column: list[ColumnGuess]) -> ScaleGuess | None:
+def _rated(columns: list[ColumnGuess], offered: Offered) -> _Rated | None:
+    if not 2 <= len(columns) <= _MOST_ITEMS:
+        return None
+    return _rated_in_words(columns, offered) or _rated_in_numbers(columns)
+
+
+def _scale(battery: Battery, offered: Offered) -> ScaleGuess | None:
+    rated = _rated(battery.columns, offered)
+    if not rated:
+        return None
+    coherence = rated.coherence()
+    is_against = coherence.runs_against_the_rest()
+    return ScaleGuess(
+        battery.only(rated.items),
+        range=rated.range,
+        is_offered=is_likely_scale(battery, rated.items, rated.range) and coherence.could_be_a_scale(),
+        reverse=[item for item, is_reversed in zip(rated.items, is_against, strict=True) if is_reversed],
+        recode=rated.recode,
+    )
+
+
+def _answered_alike(columns: list[ColumnGuess]) -> list[list[ColumnGuess]]:
+    runs = [[columns[0]]]
+    for before, guess in pairwise(columns):
+        if _share_a_rating(before, guess):
+            runs[-1].append(guess)
+        else:
+            runs.append([guess])
+    return runs
+
+
+def _share_a_rating(first: ColumnGuess, second: ColumnGuess) -> bool:
+    if first.is_numeric and second.is_numeric:
+        spans = [_span(guess) for guess in (first, second)]
+        return bool(spans[0] and spans[1] and abs(spans[0][1] - spans[1][1]) <= 1)
+    if not all(0 < len(guess.answers) <= MOST_RATING_ANSWERS for guess in (first, second)):
+        return False
+    return bool(ordered_scores(_distinct_wordings([first, second])))
+
+
+def _blocks(run: list[ColumnGuess], offered: Offered) -> list[list[ColumnGuess]]:
+    """No name shows where one grid ends and the next begins, so the answers must."""
+    rated = _rated(run, offered)
+    return [rated.items[block] for block in rated.coherence().blocks()] if rated else []
+
+
+def _rated_in_words(columns: list[ColumnGuess], offered: Offered) -> _Rated | None:
     if all(item.is_numeric for item in columns):
         return None
-    candidates = [item for item in columns if len(_wordings(item)) <= _MOST_ANSWERS]
+    candidates = [item for item in columns if len(_wordings(item)) <= MOST_RATING_ANSWERS]
     ladder = closest_ladder([answer for item in candidates for answer in _wordings(item)])
     items = [item for item in candidates if _is_rated_in_words(_wordings(item), ladder)]
-    spellings = {fold(answer): answer for item in items for answer in _wordings(item)}
-    answers = list(spellings.values())
-    recode = ordered_scores(answers, also_offered(answers, every_column))
-    if len(items) < 3 or not recode:
+    recode = offered.scores(_distinct_wordings(items))
+    if len(items) < 2 or not recode:
         return None
     scores = [score for score in recode.values() if score is not None]
-    bounds = (min(*scores, 1), max(scores))
-    return ScaleGuess(name, items, range=bounds, reverse=_reversed(items, recode), recode=recode)
+    return _Rated(items, range=(min(*scores, 1), max(scores)), recode=recode)
+
+
+def _unordered_scale(battery: Battery) -> ScaleGuess | None:
+    """A grid whose rows share their answers, in words of no known order."""
+    closed = [guess for guess in battery.columns if 1 < len(guess.answers) <= _MOST_UNORDERED]
+    uses = Counter(fold(answer) for guess in closed for answer in guess.answers)
+    items = [guess for guess in closed if all(uses[fold(answer)] > 1 for answer in guess.answers)]
+    items = list(filter(_is_chosen_from_a_list, items))
+    answers = sorted(_distinct_wordings(items))
+    if not battery.is_grid or len(items) < 3 or not 2 < len(answers) <= _MOST_UNORDERED:
+        return None
+    return ScaleGuess(battery.only(items), range=(1, len(answers)), is_offered=True, unordered=answers)
+
+
+def _is_chosen_from_a_list(guess: ColumnGuess) -> bool:
+    """Answers that hardly repeat were typed, and may be personal."""
+    assert guess.cells is not None
+    return len(guess.cells.codes) - guess.blank_count >= _LEAST_USES * len(guess.answers)
+
+
+def _distinct_wordings(items: list[ColumnGuess]) -> list[str]:
+    spellings = {fold(answer): answer for item in items for answer in _wordings(item)}
+    return list(spellings.values())
 
 
 def _wordings(item: ColumnGuess) -> list[str]:
@@ -90,6 +172,10 @@ def _answers(item: ColumnGuess) -> Counter[float]:
     return counts
 
 
+def _whole(answers: Counter[float]) -> Counter[float]:
+    return Counter({value: count for value, count in answers.items() if value.is_integer()})
+
+
 def _without_typos(counts: Counter[float]) -> tuple[float, float]:
     """The lowest and highest answer. A stray value stays outside the range, where a run stops and names it."""
     values = sorted(counts)
@@ -104,19 +190,29 @@ def _without_typos(counts: Counter[float]) -> tuple[float, float]:
     return values[0], values[-1]
 
 
-def _numeric_scale(name: str, columns: list[ColumnGuess]) -> ScaleGuess | None:
-    rated = [item for item in columns if item.is_numeric and 1 < len(item.values) <= 2 * WIDEST_RATING]
-    answers = {item.name: _answers(item) for item in rated if not (item.values % 1).any()}
-    spans = {item: _without_typos(counts) for item, counts in answers.items()}
-    spans = {item: (low, high) for item, (low, high) in spans.items() if high - low <= WIDEST_RATING}
+def _span(item: ColumnGuess) -> tuple[float, float] | None:
+    """None unless it could be a rating."""
+    if not item.is_numeric or not 1 < len(item.values) <= _MOST_VALUES:
+        return None
+    answers = _answers(item)
+    whole = _whole(answers)
+    if not 1 < len(whole) <= 2 * WIDEST_RATING or whole.total() < _LEAST_WHOLE * answers.total():
+        return None
+    low, high = _without_typos(whole)
+    return (low, high) if high - low <= WIDEST_RATING else None
+
+
+def _rated_in_numbers(columns: list[ColumnGuess]) -> _Rated | None:
+    found = {item: _span(item) for item in columns}
+    spans = {item: span for item, span in found.items() if span}
     if not spans:
         return None
     usual = Counter(spans.values()).most_common(1)[0][0]
-    items = [item for item in rated if item.name in spans and _is_on_the_same_scale(spans[item.name], usual)]
-    if len(items) < 3:
+    items = [item for item, span in spans.items() if _is_on_the_same_scale(span, usual)]
+    if len(items) < 2:
         return None
-    bounds = _without_typos(sum((answers[item.name] for item in items), Counter[float]()))
-    return ScaleGuess(name, items, range=bounds, reverse=_reversed(items, None), recode=None)
+    pooled = sum(map(_answers, items), Counter[float]())
+    return _Rated(items, range=_without_typos(_whole(pooled)))
 
 
 def _is_on_the_same_scale(span: tuple[float, float], usual: tuple[float, float]) -> bool:
@@ -124,18 +220,3 @@ def _is_on_the_same_scale(span: tuple[float, float], usual: tuple[float, float])
     is_near = np.abs(np.subtract(span, usual)).max() <= 2
     is_at_the_top = span[0] >= usual[0] and span[1] == usual[1]
     return bool(is_near or is_at_the_top)
-
-
-def _reversed(items: list[ColumnGuess], recode: Scores | None) -> list[str]:
-    """The smaller of the two camps on the first principal component."""
-    targets = {word: None if score is None else str(score) for word, score in (recode or {}).items()}
-    standardized = []
-    for item in items:
-        assert item.cells is not None
-        scored = item.cells.substitute([(item.cells.find(word), target) for word, target in targets.items()])
-        values = scored.numbers_by_row()
-        standardized.append(np.nan_to_num((values - np.nanmean(values)) / (np.nanstd(values) or 1)))
-    answers = np.array(standardized)
-    loadings = np.linalg.eigh(answers @ answers.T).eigenvectors[:, -1]
-    loadings *= np.sign(np.sign(loadings).sum() or loadings[0])
-    return [item.name for item, loading in zip(items, loadings, strict=True) if loading < -0.1]

@@ -1,205 +1,135 @@
 """The text of a drafted study file. Only the named model's guesses are switched on, and the report states each."""
 
-import json
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
 
-import numpy as np
-
-from regpipe.data.cleaning.catalogue import Catalogue
-from regpipe.data.cleaning.recipe import terms_of
-from regpipe.data.entries.ladders import ordered_scores
-from regpipe.data.entries.survey_tools import marked_as_tests
 from regpipe.data.table import RawTable
-from regpipe.draft.columns import ColumnGuess, guess_columns
-from regpipe.draft.people import IdGuess, guess_id
-from regpipe.draft.scales import ScaleGuess, also_offered, guess_scales
-from regpipe.errors import Problems
-from regpipe.names import listing, number_text, quote
+from regpipe.draft.column_list import column_list
+from regpipe.draft.declarations import scale_lines, variable_lines
+from regpipe.draft.guesses import Guesses, guess_all
+from regpipe.draft.model import NamedModel, catalogue_of, named_model
+from regpipe.draft.offers import compute_offers, exclusion_offers, join_offer, participants_offer
+from regpipe.draft.yaml_text import CONFIRM, flow, line
+from regpipe.names import listing
 from regpipe.resources import SCHEMA_FILE
-from regpipe.study.schema import Analysis, DataSpec, ScaleSpec, VariableSpec
-
-_CONFIRM = "CONFIRM"
-_MOST_ANSWERS = 12
+from regpipe.study.expressions.text import backticked
+from regpipe.study.schema import DataSpec
 
 
-def _yaml(value: Any) -> str:
-    if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{_yaml(key)}: {_yaml(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, list | tuple):
-        return "[" + ", ".join(map(_yaml, value)) + "]"
-    if value is None:
-        return "null"
-    if not isinstance(value, str):
-        return number_text(value)
-    is_plain = re.fullmatch(r"-?\w[\w./-]*( [\w./-]+)*", value) and value.lower() != "null"
-    return value if is_plain else json.dumps(value, ensure_ascii=False)
+@dataclass(frozen=True)
+class Draft:
+    text: str
+    remarks: list[str]  # what the user should know without opening it
+
+    @property
+    def lines_to_confirm(self) -> list[str]:
+        return [written for written in self.text.splitlines() if f"  # {CONFIRM}: " in written]
 
 
-def _line(indent: str, text: str, doubts: Sequence[str], *, is_active: bool) -> str:
-    """One that is not active is a comment."""
-    line = f"{indent}{text}" if is_active else f"{indent}# {text}"
-    mark = _CONFIRM if is_active else "Guess"
-    return f"{line}  # {mark}: {'; '.join(doubts)}" if doubts else line
-
-
-def _entry(name: str, keys: dict[str, Any], doubts: list[str], *, is_active: bool) -> str:
-    declaration = _yaml(keys | {"guessed": list(keys)})
-    return _line("  ", f"{_yaml(name)}: {declaration}", doubts, is_active=is_active)
-
-
-def _participants(table: RawTable) -> np.ndarray:
-    """The rows to guess from. Previews hold whatever their author typed."""
-    is_test = np.zeros(table.rows, bool)
-    for marked in marked_as_tests(table):
-        is_test |= marked.rows
-    rows = table.case_rows
-    return rows if is_test[rows].all() else rows[~is_test[rows]]
-
-
-def draft_study(table: RawTable, data: DataSpec, outcome: str | None, predictors: Sequence[str]) -> str:
-    columns = guess_columns(table, _participants(table))
-    scales = guess_scales(columns)
-    people = guess_id(columns)
-    catalogue = _catalogue(table, data, columns, scales)
-    listed = _one_by_one(catalogue, predictors)
-    for column in columns:  # so that names come back as the file spells them
-        catalogue.lookup(column.name)
-    used = _variables_by_term(catalogue, [outcome, *listed] if outcome else [])
-    needed = {name for names in used.values() for name in names}
-    in_outcome = used[outcome] if outcome else []
-    in_scales = {item.name for scale in scales for item in scale.items}
-    in_used_scales = {item.name for scale in scales if scale.name in needed for item in scale.items}
-    settings = data.model_dump(exclude_unset=True, exclude={"path"})
-    settings["id"] = people.name if people else None
+def draft_study(table: RawTable, data: DataSpec, outcome: str | None, predictors: Sequence[str]) -> Draft:
+    guesses = guess_all(table)
+    catalogue = catalogue_of(table, data, guesses)
+    model = named_model(catalogue, guesses, outcome, predictors)
     lines = [
         f"# yaml-language-server: $schema={SCHEMA_FILE.name}",
         "# A draft. Lines that start with # are switched off; delete the # to use one.",
-        f"# Whatever is marked {_CONFIRM} or Guess was guessed from the data: check it against your questionnaire.",
+        f"# Whatever is marked {CONFIRM} or Guess was guessed from the data: check it against your questionnaire.",
         "# The report says what was assumed for each key under guessed. Delete that list once you have checked.",
         "format: 1",
         "# title: The title of your report",
-        "# authors: [Your name]\n",
-        "data:",
-        f"  path: {_yaml(data.path)}",
-        *(f"  {key}: {_yaml(value)}" for key, value in settings.items() if value is not None),
+        "# authors: [Your name]",
+        "\ndata:",
+        *_data(data, guesses),
+        *join_offer(guesses),
         "\nmodels:\n  main:",
-        f"    outcome: {_yaml(outcome)}" if outcome else "    # outcome: a column or a scale",
-        f"    predictors: {_yaml(listed)}" if outcome else "    # predictors: [one, another]",
-        *_design(table, people, is_active=bool(outcome)),
-        "\nexclude:\n  # Did not consent: consent != Yes\n\nvariables:",
+        f"    outcome: {flow(outcome)}" if outcome else "    # outcome: a column or a scale",
+        f"    predictors: {flow(model.predictors)}" if outcome else "    # predictors: [one, another]",
+        *_weights(table, guesses),
+        *_cluster(guesses, model),
+        *participants_offer(guesses),
+        *compute_offers(guesses),
+        "\nexclude:",
+        *exclusion_offers(guesses),
+        "\nvariables:",
+        *variable_lines(guesses, model, catalogue),
+        "\nscales:",
+        *scale_lines(guesses, model),
+        f"\n# The file has {table.reading.rows:,} rows and these columns:",
+        *column_list(guesses),
     ]
-    for column in columns:
-        if column.name in in_outcome:
-            role = "outcome"
-        elif column.name in in_scales and column.name not in needed:
-            role = "item"
-        else:
-            role = "predictor"
-        lines += _variable(column, role, columns, is_used=column.name in needed or column.name in in_used_scales)
-    lines.append("\nscales:")
-    lines += [_scale(scale, is_used=scale.name in needed) for scale in scales]
-    lines.append(f"\n# The file has {table.reading.rows:,} rows and these columns:")
-    lines += [f"#   {_summary(column)}" for column in columns]
-    return "\n".join(lines) + "\n"
+    return Draft("\n".join(lines) + "\n", list(_remarks(table, guesses, model)))
 
 
-def _catalogue(table: RawTable, data: DataSpec, columns: list[ColumnGuess], scales: list[ScaleGuess]) -> Catalogue:
-    """Of the names that the draft will have."""
-    variables = {guess.name: VariableSpec(column=guess.name) for guess in columns if guess.name != guess.column.name}
-    declared = {scale.name: ScaleSpec.model_construct() for scale in scales}
-    return Catalogue(Analysis.model_construct(data=data, variables=variables, scales=declared), table)
+def _data(data: DataSpec, guesses: Guesses) -> Iterator[str]:
+    yield f"  path: {flow(data.path)}"
+    for key, value in data.model_dump(exclude_unset=True, exclude_none=True, exclude={"path"}).items():
+        yield f"  {key}: {flow(value)}"
+    people = guesses.id
+    if people and people.differing_trait:
+        doubt = f"rows that share one differ in {people.differing_trait.name}, so they seem to be different people"
+        yield line("  ", f"id: {flow(people.column.name)}", [doubt], is_active=False)
+    elif people:
+        yield f"  id: {flow(people.column.name)}"
 
 
-def _one_by_one(catalogue: Catalogue, predictors: Sequence[str]) -> list[str]:
-    """Commas part them, except within the name of a column."""
-    pieces = []
-    for text in predictors:
-        pieces += [text] if catalogue.lookup(text) else text.split(",")
-    return [piece.strip() for piece in pieces if piece.strip()]
-
-
-def _variables_by_term(catalogue: Catalogue, texts: list[str]) -> dict[str, list[str]]:
-    variables = {}
-    problems = Problems()
-    for text in texts:
-        with problems.gather():
-            variables[text] = [part.variable for term in terms_of(catalogue, text) for part in term.parts]
-    problems.raise_any()
-    return variables
-
-
-def _design(table: RawTable, people: IdGuess | None, *, is_active: bool) -> Iterator[str]:
+def _weights(table: RawTable, guesses: Guesses) -> Iterator[str]:
     if table.reading.weight:
-        weights = _yaml({"column": table.reading.weight, "kind": "sampling"})
+        weights = flow({"column": table.reading.weight, "kind": "sampling"})
         yield f"    # weights: {weights}  # The file's own; or kind: frequency"
-    if people and people.repeats:
-        is_clustered = is_active and not people.has_gaps  # clustering would delete the rows that have no ID
+    elif guesses.weights:
+        first, *others = (guess.name for guess in guesses.weights)
+        doubts = ["it seems to be a survey weight"]
+        if others:
+            doubts.append(f"the survey's guide says whether to use {listing(others, 4)} instead")
+        yield line("    ", f"weights: {flow({'column': first, 'kind': 'sampling'})}", doubts, is_active=False)
+
+
+def _cluster(guesses: Guesses, model: NamedModel) -> Iterator[str]:
+    people = guesses.id
+    if not (people and people.repeats):
+        return
+    # Clustering would delete the rows that have no ID.
+    is_clustered = bool(model.outcome) and not people.has_gaps and not people.differing_trait
+    doubt = "only if rows that share one are one person's"
+    if not people.differing_trait:
         doubt = f"{people.people:,} people, some with several rows"
-        yield _line("    ", f"cluster: {_yaml(people.name)}", [doubt], is_active=is_clustered)
-        yield _line("    ", "guessed: [cluster]", [], is_active=is_clustered)
+    yield line("    ", f"cluster: {flow(people.column.name)}", [doubt], is_active=is_clustered)
+    yield line("    ", "guessed: [cluster]", [], is_active=is_clustered)
 
 
-def _variable(guess: ColumnGuess, role: str, columns: list[ColumnGuess], *, is_used: bool) -> list[str]:
-    """Its line, if there is anything to say."""
-    keys: dict[str, Any] = {}
-    doubts = []
-    if guess.missing_codes:
-        keys["missing_codes"] = guess.missing_codes
-        doubts.append("these seem to mean no answer")
-    if guess.anchors:
-        keys["replace"] = guess.anchors
-        doubts.append("these seem to be points of a rating")
-    is_worded = guess.has_labels or not len(guess.values)
-    if 1 < len(guess.answers) <= _MOST_ANSWERS and role != "item" and is_worded:
-        scores = ordered_scores(guess.answers, also_offered(guess.answers, columns))
-        if scores and (role == "outcome" or len(scores) > 2):
-            keys["recode"] = scores
-            doubts.append("the order and spacing of the answers")
-        elif role == "outcome":
-            keys["recode"] = {answer: i for i, answer in enumerate(guess.answers, 1)}
-            doubts.append("these are in no order; number them from low to high")
-            is_used = False
-    takes_type = role == "predictor" or (role == "outcome" and guess.has_labels and guess.type == "numeric")
-    is_worth_stating = is_used or guess.has_labels or guess.type == "categorical"
-    if guess.type and takes_type and is_worth_stating and "recode" not in keys:
-        keys["type"] = guess.type
-        doubts.append("its values can be a quantity (numeric) or categories (categorical)")
-    return [_entry(guess.name, keys, doubts, is_active=is_used)] if keys else []
+def _remarks(table: RawTable, guesses: Guesses, model: NamedModel) -> Iterator[str]:
+    scales = [name for name, scale in guesses.scales.items() if scale.is_offered]
+    if scales and not model.outcome:
+        yield f"It offers these scales, switched off: {listing(scales, 12)}."
+    if guesses.weights and not table.reading.weight:
+        names = listing([guess.name for guess in guesses.weights], 4)
+        yield f"The model is not weighted, but the file seems to have survey weights: {names}."
+        yield "  To use them, delete the # before weights."
+    yield from _remarks_on_ticks(guesses, model)
+    people = guesses.id
+    if people and people.differing_trait:
+        yield (
+            f"{people.column.name} repeats, but in rows that differ in {people.differing_trait.name}, so each row "
+            "counts as a person. If that is wrong, delete the # before id and cluster."
+        )
+    kinds = dict.fromkeys(guesses.weights, "a survey weight") | {found.column: "an ID" for found in guesses.ids}
+    for guess, kind in kinds.items():
+        if guess.name in model.roles:
+            yield f"{guess.name} seems to be {kind}, not a measurement. Check that it belongs in the model."
 
 
-def _scale(scale: ScaleGuess, *, is_used: bool) -> str:
-    keys: dict[str, Any] = {"items": [item.name for item in scale.items], "range": scale.range}
-    doubts = ["the items, and which end is high", "range must be what was possible, not only what was chosen"]
-    if scale.reverse:
-        keys["reverse"] = scale.reverse
-        doubts.append("the reversed items run against the rest")
-    if scale.recode:
-        keys["recode"] = scale.recode
-    return _entry(scale.name, keys, doubts, is_active=is_used)
-
-
-def _summary(guess: ColumnGuess) -> str:
-    label = guess.column.metadata.label
-    if not label and guess.name != guess.column.name:
-        label = guess.column.name
-    name = f"{guess.name} {quote(label)}" if label else guess.name
-    if guess.cells is None:
-        return f"{name}: {guess.trouble}"
-    summary = f"{name}: {_contents(guess, guess.cells.labels)}"
-    blank = int(guess.cells.counts[guess.cells.blank].sum())
-    return f"{summary}; {blank:,} missing" if blank else summary
-
-
-def _contents(guess: ColumnGuess, labels: dict[str, str]) -> str:
-    values = guess.values
-    if guess.is_numeric and len(values):
-        span = f"numbers from {values[0]:.10g} to {values[-1]:.10g}"
-        named = [f"{code} = {labels[code]}" for code in map(number_text, values[:50]) if code in labels]
-        return f"{span} ({listing(named, 8)})" if named else span
-    if len(guess.answers) > _MOST_ANSWERS:  # free text may be personal, so none of it is copied
-        return f"text, {len(guess.answers):,} different values"
-    if guess.answers:
-        return f"text: {listing([quote(answer[:40]) for answer in guess.answers], 8)}"
-    return "empty"
+def _remarks_on_ticks(guesses: Guesses, model: NamedModel) -> Iterator[str]:
+    for name, found in guesses.tick_lists.items():
+        if found.column.name in model.roles:
+            yield (
+                f"{found.column.name} is a tick-all question, so each combination of ticks is a category. "
+                f"For one option, use {name} under compute."
+            )
+    ticked_or_blank = (boxes.battery for boxes in guesses.tick_boxes.values() if boxes.tick is None)
+    for guess in chain.from_iterable(battery.rows for battery in ticked_or_blank):
+        if guess.name in model.roles:
+            yield (
+                f"{guess.name} is blank where it was not ticked. Under compute, "
+                f"1 - count_missing({backticked(guess.name)}) makes it 1 or 0."
+            )
