@@ -124,3 +124,38 @@ def test_a_grid_in_unknown_words_waits_for_their_scores(tmp_path):
 def test_an_unknown_name_is_told_the_scales(tmp_path):
     with pytest.raises(StudyError, match="can name these scales: job"):
         draft(tmp_path, named([f"{QUESTION} [{row}]" for row in ROWS], ratings(3)) | Y, "work", "y")
+
+
+def test_a_write_in_stops_the_run_and_costs_no_item(tmp_path):
+    answers = [AGREEMENT[item - 1] for item in ratings(3)]
+    answers[0][4] = "ask my wife"
+    study = started(tmp_path, named(["calm1", "calm2", "calm3"], answers) | Y, "calm", "y")
+    assert "wife" not in (study / "config/config.yaml").read_text("utf-8").partition("The file has")[0]
+    assert '"ask my wife" in data row 5' in refusal(study)
+
+
+def test_a_column_that_is_left_out_is_named(tmp_path):
+    columns = named(["calm1", "calm2", "calm3"], ratings(3)) | {"calm4": np.arange(N)}
+    assert 'left out, as answered differently: "calm4"' in draft(tmp_path, columns).text
+
+
+def test_a_few_imputed_answers_cost_no_item(tmp_path):
+    items = np.array(ratings(3), float)
+    items[:2, 7] = 3.14
+    assert items_by_scale(tmp_path, named(["c8cope1", "c9cope2", "c10cope3"], items)) == {
+        "cope": ["c8cope1", "c9cope2", "c10cope3"]
+    }
+
+
+@pytest.mark.parametrize(
+    ("question", "name", "words"),
+    [
+        ("Indique su grado de acuerdo sobre su trabajo", "trabajo", "Nunca,Casi nunca,A veces,Casi siempre,Siempre"),
+        ("Насколько вы согласны с утверждениями о работе?", "работе", "Никогда,Редко,Иногда,Часто,Всегда"),
+        ("请问您在多大程度上同意以下关于工作的说法？", "工作", "非常不同意,不同意,一般,同意,非常同意"),
+    ],
+)
+def test_a_grid_in_another_language(tmp_path, question, name, words):
+    words = words.split(",")
+    columns = named([f"{question} [{row}]" for row in ROWS], [np.array(words)[item - 1] for item in ratings(3)])
+    assert offers(draft(tmp_path, columns))["scales"][name]["recode"] == named(words, [1, 2, 3, 4, 5])

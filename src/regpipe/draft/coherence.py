@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 _FEWEST_TO_JUDGE = 50
-_LEAST_CORRELATION = 0.1
+_LEAST_ALPHA = 0.25
+_BEYOND_DOUBT = 0.2  # as a correlation, however few the cases
 _LEAST_FOR_A_PAIR = 0.3
 _LEAST_LOADING = 0.1
 
@@ -53,7 +54,8 @@ class Coherence:
         if self._cases < _FEWEST_TO_JUDGE:
             return True
         by_chance = ((1 + np.sqrt(items / self._cases)) ** 2 - 1) / (items - 1)  # the Marchenko-Pastur bound
-        return bool(usual >= np.clip(by_chance, _LEAST_CORRELATION, 2 * _LEAST_CORRELATION))
+        alpha = items * usual / (1 + (items - 1) * usual)
+        return bool(usual >= min(by_chance, _BEYOND_DOUBT) and alpha >= _LEAST_ALPHA)
 
     def _are_mentions(self) -> bool:
         """Of a first, second and third mention, most people give only the first, and nobody gives one twice."""

@@ -11,6 +11,7 @@ from regpipe.draft.guesses import Guesses
 from regpipe.draft.model import NamedModel
 from regpipe.draft.scales import ScaleGuess
 from regpipe.draft.yaml_text import flow, guessed_entry, line
+from regpipe.names import listing, quote
 
 
 @dataclass
@@ -111,6 +112,8 @@ def _scale_doubts(scale: ScaleGuess) -> Iterator[str]:
     yield "range must be what was possible, not only what was chosen"
     if scale.reverse:
         yield "the reversed items run against the rest"
+    if scale.left_out:
+        yield f"left out, as answered differently: {listing([quote(guess.name) for guess in scale.left_out], 3)}"
     if not scale.is_offered:
         yield "by their names or their answers, these may not measure one thing"
     elif scale.battery.shape is Shape.NEIGHBOURS:

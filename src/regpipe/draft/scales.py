@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from regpipe.data.entries.label_order import given_labels
-from regpipe.data.entries.ladders import WIDEST_RATING, Ladder, Scores, closest_ladder, ordered_scores
+from regpipe.data.entries.ladders import WIDEST_RATING, Ladder, Scores, closest_ladder, is_stock_answer, ordered_scores
 from regpipe.draft.batteries import Battery, Shape
 from regpipe.draft.coherence import Coherence
 from regpipe.draft.columns import MOST_RATING_ANSWERS, ColumnGuess, Offered, examined_numbers
@@ -47,6 +47,7 @@ class ScaleGuess:
     reverse: list[ColumnGuess] = field(default_factory=list)
     recode: Scores | None = None
     unordered: list[str] = field(default_factory=list)  # answers that only the user can score
+    left_out: list[ColumnGuess] = field(default_factory=list)  # named as its items are, but answered otherwise
 
 
 def guess_scales(battery: Battery, offered: Offered) -> Iterator[ScaleGuess]:
@@ -89,6 +90,7 @@ def _scale(battery: Battery, offered: Offered) -> ScaleGuess | None:
         is_offered=is_likely_scale(battery, rated.items, rated.range) and coherence.could_be_a_scale(),
         reverse=[item for item, is_reversed in zip(rated.items, is_against, strict=True) if is_reversed],
         recode=rated.recode,
+        left_out=_left_out(battery, rated.items),
     )
 
 
@@ -123,23 +125,42 @@ def _rated_in_words(columns: list[ColumnGuess], offered: Offered) -> _Rated | No
     candidates = [item for item in columns if len(_wordings(item)) <= MOST_RATING_ANSWERS]
     ladder = closest_ladder([answer for item in candidates for answer in _wordings(item)])
     items = [item for item in candidates if _is_rated_in_words(_wordings(item), ladder)]
-    recode = offered.scores(_distinct_wordings(items))
+    recode = offered.scores(_distinct_wordings(items)) or offered.scores(_without_strays(items))
     if len(items) < 2 or not recode:
         return None
     scores = [score for score in recode.values() if score is not None]
     return _Rated(items, range=(min(*scores, 1), max(scores)), recode=recode)
 
 
+def _without_strays(items: list[ColumnGuess]) -> list[str]:
+    """An answer that one person wrote in gets no score, so a run stops and names it."""
+    uses = Counter[str]()
+    for item in items:
+        assert item.cells is not None
+        for entry, word in item.cells.words.items():
+            uses[fold(word)] += int(item.cells.counts[entry])
+    return [answer for answer in _distinct_wordings(items) if uses[fold(answer)] != 1 or is_stock_answer(answer)]
+
+
 def _unordered_scale(battery: Battery) -> ScaleGuess | None:
     """A grid whose rows share their answers, in words of no known order."""
-    closed = [guess for guess in battery.columns if 1 < len(guess.answers) <= _MOST_UNORDERED]
+    closed = [guess for guess in battery.columns if 1 < len(guess.answers) <= MOST_RATING_ANSWERS]
+    closed = list(filter(_is_chosen_from_a_list, closed))
     uses = Counter(fold(answer) for guess in closed for answer in guess.answers)
-    items = [guess for guess in closed if all(uses[fold(answer)] > 1 for answer in guess.answers)]
-    items = list(filter(_is_chosen_from_a_list, items))
-    answers = sorted(_distinct_wordings(items))
+    shared = {answer for answer, count in uses.items() if count > 1}
+    items = [guess for guess in closed if len(shared.intersection(map(fold, guess.answers))) > len(guess.answers) / 2]
+    answers = sorted(answer for answer in _distinct_wordings(items) if fold(answer) in shared)
     if not battery.is_grid or len(items) < 3 or not 2 < len(answers) <= _MOST_UNORDERED:
         return None
-    return ScaleGuess(battery.only(items), range=(1, len(answers)), is_offered=True, unordered=answers)
+    left_out = _left_out(battery, items)
+    return ScaleGuess(battery.only(items), (1, len(answers)), is_offered=True, unordered=answers, left_out=left_out)
+
+
+def _left_out(battery: Battery, items: list[ColumnGuess]) -> list[ColumnGuess]:
+    if is_listed(battery.stem, "scale.generic"):
+        return []
+    kept = set(items)
+    return [guess for guess in battery.columns if guess not in kept and (guess.answers or len(guess.values))]
 
 
 def _is_chosen_from_a_list(guess: ColumnGuess) -> bool:
