@@ -81,7 +81,8 @@ class Catalogue:
 
     def _hint_at_headers(self, headers: list[str]) -> str:
         reading = self.table.reading
-        hint = f" Its columns are {listing([quote(header) for header in headers], 8)}."
+        whose = "Their" if reading.joins else "Its"
+        hint = f" {whose} columns are {listing([quote(header) for header in headers], 8)}."
         if reading.header_row:
             hint += f" If the names are not in row {reading.header_row}, set header_row under data."
         may_be_misread = reading.encoding and "utf" not in reading.encoding.lower()

@@ -13,7 +13,7 @@ def about_joined_file(name: str) -> Iterator[None]:
     """Readers advise settings under `data`, but a joined file has its own."""
 
     def redirected(problem: Problem) -> Problem:
-        context = "" if quote(name) in problem.message else f"In {quote(name)}: "
+        context = "" if name in problem.message else f"In {quote(name)}: "
         return Problem(context + problem.message.replace(" under data", " under its join"))
 
     try:

@@ -1,5 +1,7 @@
 """The files that the study joins to its data file, as they are."""
 
+from pathlib import PureWindowsPath
+
 from regpipe.data.joining.messages import about_joined_file
 from regpipe.data.table import RawTable
 from regpipe.errors import Problems
@@ -18,5 +20,5 @@ def run(*, joined_files: list[DataFile]) -> list[RawTable]:
 
 
 def read(file: DataFile) -> RawTable:
-    with about_joined_file(file.path):
+    with about_joined_file(PureWindowsPath(file.path).name):
         return table.run(data_file=file)
