@@ -131,9 +131,10 @@ class ColumnValues:
     def _mention(self, case: int) -> str:
         """A joined value is mended in its own file."""
         source = self.raw.source
-        if source is None:
+        row = self.cases.rows[case]
+        if source is None or source.rows[row] < 0:
             return self.cases.mention(case)
-        return f"data row {source.rows[self.cases.rows[case]] + 1} of {quote(source.name)}"
+        return f"data row {source.rows[row] + 1} of {quote(source.name)}"
 
     def examples(self, entries: np.ndarray) -> str:
         """The first few offending values, each with the first case that has it."""
