@@ -11,6 +11,7 @@ rule results:
         result_names=setting("result_names"),
         alpha=setting("alpha"),
         seed=setting("seed"),
+        keeps_ids=setting("keeps_ids"),
         data_file=setting("data_file"),
         joined_files=setting("joined_files"),
         software=setting("software"),

@@ -56,6 +56,22 @@ rule describe:
         call("regpipe.stages.analyses.description", output)
 
 
+rule participants:
+    """Describing participants: the analysed sample, on variables that need not be in the model."""
+    input:
+        cleaned=made_by("clean"),
+        scored=made_by("score"),
+    output:
+        participants=stored("participants", "model"),
+    log:
+        logged("participants", "model"),
+    priority: 40
+    resources:
+        mem_mb=study.memory_for_data,
+    run:
+        call("regpipe.stages.analyses.participants", output)
+
+
 rule assumptions:
     """Checking assumptions: tests, plots, and a trial of remedies for those that fail."""
     input:
@@ -286,6 +302,7 @@ rule gather:
         model=made_by("fit"),
         enter=made_by("enter"),
         description=made_by("describe"),
+        participants=made_by("participants"),
         diagnosis=made_by("assumptions"),
         influence=made_by("influence"),
         probes=made_by("probe"),

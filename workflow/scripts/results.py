@@ -16,6 +16,7 @@ def run(
     result_names: dict[str, tuple[str, str | None]],
     alpha: float,
     seed: int,
+    keeps_ids: bool,
     data_file: DataFile,
     joined_files: list[DataFile] | None,
     software: dict[str, str],
@@ -23,7 +24,8 @@ def run(
 ) -> None:
     models: dict[str, Any] = {}
     for folder, (model, outcome) in result_names.items():
-        entries = model_entries(result_name(model, outcome), results[folder])
+        shown = results[folder] if keeps_ids else results[folder].with_rare_answers_pooled()
+        entries = model_entries(result_name(model, outcome), shown)
         if twice := entries.keys() & models.keys():
             raise refusal(f"Two results would be named {quote(min(twice))}. Rename a model.", "models", model)
         models |= entries

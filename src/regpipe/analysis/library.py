@@ -84,7 +84,8 @@ class Regression(Stages):
 
     def to_dict(self) -> dict[str, Any]:
         """The model's entry in results.json."""
-        return model_entry(self.results)
+        keeps_ids = self.settings["keeps_ids"]
+        return model_entry(self.results if keeps_ids else self.results.with_rare_answers_pooled())
 
     def coefficient_table(self, fit: Fit | None = None) -> pd.DataFrame:
         return _tidy("coefficient", (fit or self.enter).coefficients)
@@ -119,6 +120,17 @@ class Regression(Stages):
 
     def descriptive_table(self) -> pd.DataFrame:
         return _tidy("variable", self.description.descriptives)
+
+    def participant_table(self) -> pd.DataFrame:
+        """A row for each quantity under `participants`, and for each level of a categorical variable."""
+        rows: list[dict[str, Any]] = []
+        for name, found in (self.participants or {}).items():
+            if found.mean is not None or not found.counts:
+                rows.append({"variable": name, **_scalars(found)})
+                continue
+            for level, count in found.counts.items():
+                rows.append({"variable": name, "level": level, "n": count, "share": found.shares[level]})
+        return pd.DataFrame(rows, columns=["variable", "level", "n", "share", "mean", "sd", "min", "max"])
 
     def check_table(self) -> pd.DataFrame:
         checks = self.results.checks.items()

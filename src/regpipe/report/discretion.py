@@ -15,9 +15,13 @@ from regpipe.study.expressions.tree import walk
 
 def discreet(results: Results) -> Results:
     """Every view is built from this alone, so a study's own templates keep the secrets too."""
+    return _unnamed(results.with_rare_answers_pooled())
+
+
+def _unnamed(results: Results) -> Results:
     groups = results.groups
     if groups:
-        groups = replace(groups, results={level: discreet(within) for level, within in groups.results.items()})
+        groups = replace(groups, results={level: _unnamed(within) for level, within in groups.results.items()})
     return replace(
         results,
         description=_description(results.description),

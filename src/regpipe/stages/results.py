@@ -14,6 +14,7 @@ from regpipe.models.groups import GroupDifferences
 from regpipe.resampling.bootstrap import Bootstrap
 from regpipe.stages.analyses.description import Description
 from regpipe.stages.analyses.diagnosis import Diagnosis
+from regpipe.stages.analyses.participants import Participants
 from regpipe.stages.analyses.predictions import Predictions
 from regpipe.stages.analyses.probes import Probes
 from regpipe.study.schema import ModelSpec
@@ -50,6 +51,24 @@ class Results:
 
     def labelled(self, labels: Mapping[str, str]) -> "Results":
         return replace(self, description=self.description.labelled(labels))
+
+    @property
+    def participants(self) -> Participants:
+        return self.others.get("participants") or {}
+
+    def with_rare_answers_pooled(self) -> "Results":
+        return self._pooling_as(self.participants)
+
+    def _pooling_as(self, whole: Participants) -> "Results":
+        """Every group pools what is rare in the whole sample, so that all of them have the same levels."""
+        if not any(found.rare_answers for found in whole.values()):
+            return self
+        groups = self.groups
+        if groups:
+            within = {level: results._pooling_as(whole) for level, results in groups.results.items()}
+            groups = replace(groups, results=within)
+        pooled = {name: found.pooling(whole[name].rare_answers) for name, found in self.participants.items()}
+        return replace(self, groups=groups, others=self.others | {"participants": pooled})
 
     @cached_property
     def robustness(self) -> dict[str, robustness.Robustness]:
