@@ -10,7 +10,7 @@ from pathlib import Path
 
 from regpipe.archive import describe
 from regpipe.archive.compare import Comparison
-from regpipe.archive.derive import Publisher
+from regpipe.archive.derive import publish
 from regpipe.archive.paths import CHECKSUMS, FORMAT, MANIFEST, RESULTS_FILE
 from regpipe.archive.rerun import rerun
 from regpipe.archive.software import installed_versions, software_files
@@ -36,7 +36,7 @@ def build_archive(
     """Gives a note of what went in."""
     with tempfile.TemporaryDirectory(suffix=".part", dir=folder / PARTIAL) as name:
         scratch = Path(name)
-        published = Publisher(folder, study, tables, scratch).publish()
+        published = publish(folder, study, tables, scratch)
         for template in used_templates(folder):
             copy = scratch / template.relative_to(folder)
             copy.parent.mkdir(parents=True, exist_ok=True)
@@ -53,7 +53,7 @@ def build_archive(
         manifest = {"format": FORMAT, "data": study.archive.data, "originals": originals}
         manifest |= {"versions": {"python": platform.python_version()} | versions}
         files |= software_files(versions) | {
-            "README.md": describe.readme(study, document, published, originals).encode(),
+            "README.md": describe.readme(study, document, published, checksums).encode(),
             "codebook.csv": describe.codebook(archived, descriptions, public_changes(published.changes)).encode(),
             MANIFEST: json.dumps(manifest, indent=1).encode(),
         }
@@ -89,6 +89,10 @@ def _check_same_numbers(original_json: Path, published_json: Path) -> None:
     for name, model in published.items():
         if not model.get("predictions") and "predictions" in original[name]:  # per-case, so `none` leaves them out
             original[name]["predictions"] = []
+    for model in (*original.values(), *published.values()):
+        for described in model.get("participants", {}).values():
+            if described.get("counts"):  # whose write-ins have other names, or are pooled
+                described["counts"] = sum(described["counts"].values())
     if differences := list(islice(Comparison(numbers_only=True).differences(published, original), 5)):
         raise RegpipeError(
             "No archive was made, as the study gives other numbers without its IDs and unused columns:\n  "

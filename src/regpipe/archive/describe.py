@@ -10,17 +10,17 @@ from typing import Any
 from urllib.parse import quote
 
 from regpipe import RELEASE_DATE, __version__
-from regpipe.archive.derive import Published
+from regpipe.archive.edition import Published
 from regpipe.data.records import Changes, Item, Measure
 from regpipe.data.roles import ROLES
-from regpipe.names import inert, number_text, tidy
+from regpipe.names import inert, listing, number_text, tidy
 from regpipe.report.document import Document, Figure, Table, plain_text
 from regpipe.stages.analyses.description import Description
 from regpipe.study.schema import Study, VariableSpec
 
 _STAND_INS = ", ".join(role.stand_in.note for role in ROLES if role.stand_in)
 _DATA = {
-    "used": "It holds only the cleaned values of the columns that the models use. IDs are replaced by row numbers, "
+    "used": "It holds only the cleaned values of the columns that the analysis uses. IDs are replaced by row numbers, "
     f"{_STAND_INS}, and an excluded row holds only its number and the reason.",
     "raw": "It holds the data file as it was, with every column.",
     "none": "It holds no data and no per-case file. To verify it you need the original data file.",
@@ -68,7 +68,8 @@ def _cell(text: str) -> str:
     return re.sub(r"([\\|<>*`\[\]])", r"\\\1", tidy(text))
 
 
-def readme(study: Study, document: Document, published: Published, originals: dict[str, str]) -> str:
+def readme(study: Study, document: Document, published: Published, checksums: dict[str, str]) -> str:
+    """`checksums` are those of the original files."""
     lines = [f"# {_cell(document.title)}\n"]
     if study.note:
         lines.append(f"{_cell(study.note)}\n")
@@ -79,7 +80,13 @@ def readme(study: Study, document: Document, published: Published, originals: di
         "## Original data\n",
         "| Stands for | SHA-256 of the original file |\n|---|---|",
     ]
-    lines += [f"| {_cell(path)} | {digest} |" for path, digest in originals.items()]
+    paths = published.paths
+    lines += [f"| {_cell(paths[path])} | {digest} |" for path, digest in checksums.items() if path in paths]
+    for path, join in published.merged:
+        rows = f"{join.matched:,} of {join.matched + join.unmatched:,} rows"
+        lines.append(
+            f"| A file that was joined to {_cell(paths[study.data.path])}, and matched {rows} | {checksums[path]} |"
+        )
     if published.rules:
         lines += ["\n## Exclusions\n", "| Reason | Rule in the original study |\n|---|---|"]
         lines += [f"| {_cell(reason)} | {_cell(rule[:_LONGEST_RULE])} |" for reason, rule in published.rules]
@@ -113,7 +120,8 @@ def _how_to_reproduce(study: Study, published: Published) -> list[str]:
         "    .venv/bin/regpipe run\n",
     ]
     if needs_data:
-        lines.append(f"First save the original data as `{published.paths[study.data.path]}`.\n")
+        places = listing([f"`{path}`" for path in published.paths.values()], most=len(published.paths))
+        lines.append(f"First save the original data as {places}.\n")
     lines.append("A PDF also needs the Pango library. `sha256sum -c SHA256SUMS` checks the files without regpipe.\n")
     return lines
 

@@ -23,9 +23,9 @@ from regpipe.study.expressions.tree import Call, Check, Expression, functions_in
 class Formulas:
     def __init__(self, uses: list[Use]) -> None:
         self._uses = uses
-        self._source = uses[0].computer.source
+        self._dataset = uses[0].computer.dataset
         self._catalogue = uses[0].catalogue
-        self._definitions = self._source.definitions
+        self._definitions = self._dataset.definitions
         self._computations: dict[str, Computation] = {}
         for use in reversed(uses):
             self._computations |= use.cleaned.computations
@@ -95,7 +95,7 @@ class Formulas:
 
     def _is_held_back(self, name: str) -> bool:
         """An input that names people, or that is cleaned by a scale which the archive lacks."""
-        item = self._source.item_named(name)
+        item = self._dataset.item_named(name)
         return names_people(self._catalogue, name) or bool(item and item.owner not in self._used_scales)
 
     def _needs_it_ready_made(self, use: Use, name: str, is_across_rows: bool) -> bool:

@@ -106,7 +106,7 @@ def _needs(study: Analysis, uses: list[Use], formulas: Formulas) -> dict[str, Ne
             else:
                 needs[name].as_numbers = True
         for name in formulas.inputs_in(use):
-            _add_numbers(study, needs[name], use.computer.source.item_named(name))
+            _add_numbers(study, needs[name], use.computer.dataset.item_named(name))
     for name in [*formulas.redone, *study.scales]:
         needs.pop(name, None)
     contested = [wanted for wanted in needs.values() if len(wanted.items) > 1 or (wanted.items and wanted.is_variable)]

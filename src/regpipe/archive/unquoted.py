@@ -66,12 +66,17 @@ class Unquoter:
         is_computed = any(name in self._definitions.expressions for name in columns)  # and may make words of its own
         return list(cells_by_file.values()) or ([value] if is_computed else [])
 
-    def expression(self, computation: Computation) -> str:
-        def unquoted(check: Check) -> Check:
-            values = (self._piece(value, check) if value in computation.withheld else value for value in check.values)
-            return replace(check, values=tuple(values))
+    def expression(self, name: str, computation: Computation | None) -> str:
+        """Of one that was never computed, any answer could be a write-in."""
 
-        return as_text(with_checks(computation.expression, unquoted))
+        def form(value: str, check: Check) -> str:
+            is_withheld = value in computation.withheld if computation else not is_plain(value)
+            return self._piece(value, check) if is_withheld else value
+
+        def unquoted(check: Check) -> Check:
+            return replace(check, values=tuple(form(value, check) for value in check.values))
+
+        return as_text(with_checks(self._definitions.expressions[name], unquoted))
 
     def _piece(self, value: str, check: Check) -> str:
         """A cell of the main file that is this value, or the letters of one that holds it."""
