@@ -12,7 +12,7 @@ from regpipe.data.cleaning.categories import as_categorical, is_categorical
 from regpipe.data.cleaning.cleaned import Cleaned
 from regpipe.data.cleaning.computing.computer import Computer, standards_of
 from regpipe.data.cleaning.computing.definitions import define
-from regpipe.data.cleaning.computing.inputs import Log, Source
+from regpipe.data.cleaning.computing.inputs import Dataset, Log
 from regpipe.data.cleaning.exclusion import Screening
 from regpipe.data.cleaning.guards.totals import refuse_labelled_totals, refuse_unlabelled_totals
 from regpipe.data.cleaning.recipe import for_second_file, resolve
@@ -43,7 +43,7 @@ def cleaner_of(table: RawTable, study: Analysis, model: str, *, identifying: Ite
     problems = Problems()
     definitions = define(catalogue, problems)
     recipe = resolve(catalogue, definitions, model, problems)
-    return Cleaner(Source(catalogue, definitions), model, recipe, problems)
+    return Cleaner(Dataset(catalogue, definitions), model, recipe, problems)
 
 
 def cleaner_of_second_file(table: RawTable, study: Analysis, model: str, first: Cleaned, key: SecondFile) -> "Cleaner":
@@ -59,8 +59,8 @@ def cleaner_of_second_file(table: RawTable, study: Analysis, model: str, first: 
     recipe = for_second_file(first.recipe, definitions, key)
     if key == "predict" and study.models[model].other_files[key] != study.data.path:
         _refuse_group_means(recipe)
-    source = Source(catalogue, definitions, is_second_file=True)
-    return Cleaner(source, model, recipe, Problems(), first=first, second_file=key)
+    dataset = Dataset(catalogue, definitions, is_second_file=True)
+    return Cleaner(dataset, model, recipe, Problems(), first=first, second_file=key)
 
 
 def _refuse_group_means(recipe: Recipe) -> None:
@@ -75,7 +75,7 @@ def _refuse_group_means(recipe: Recipe) -> None:
 class Cleaner:
     def __init__(
         self,
-        source: Source,
+        dataset: Dataset,
         model: str,
         recipe: Recipe,
         problems: Problems,
@@ -83,7 +83,7 @@ class Cleaner:
         first: Cleaned | None = None,
         second_file: SecondFile | None = None,
     ) -> None:
-        self.catalogue = source.catalogue
+        self.catalogue = dataset.catalogue
         self.spec = self.catalogue.study.models[model]
         self.where: Where = ("models", model)
         self.recipe = recipe
@@ -92,11 +92,11 @@ class Cleaner:
         self.second_file = second_file
         counts = recipe.weight if self.spec.weight_kind == "frequency" else None
         earlier = first.applied if first else ()
-        screening = Screening(source, model, problems, counts=counts, second_file=second_file, first=earlier)
+        screening = Screening(dataset, model, problems, counts=counts, second_file=second_file, first=earlier)
         screening.apply_the_studys()
         log = Log()
         standards = standards_of(first.computations) if first else None
-        of_the_study = Computer(source, screening.cases, log=log, standards=standards, counts=counts)
+        of_the_study = Computer(dataset, screening.cases, log=log, standards=standards, counts=counts)
         screening.apply_the_models()
         self.computer = of_the_study.within(screening.cases)
         self.result = Cleaned(
@@ -106,7 +106,7 @@ class Cleaner:
             cases=screening.cases,
             applied=screening.applied,
             design=Design(weight_kind=self.spec.weight_kind if recipe.weight else None),
-            definitions=source.definitions,
+            definitions=dataset.definitions,
             measures=log.measures,
             changes=log.changes,
         )

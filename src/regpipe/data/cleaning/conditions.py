@@ -32,12 +32,12 @@ def _condition(computer: Computer, rule: Rule, is_other_file: bool) -> Match:
         refuse_shifted_rows(catalogue)
         return Match(_by_row_number(rule, cases.rows + 1))
     names = [
-        name if name in computer.source.definitions.expressions else catalogue.require(name) for name in rule.columns
+        name if name in computer.dataset.definitions.expressions else catalogue.require(name) for name in rule.columns
     ]
     computer.make(names)
     name = names[0]
     if rule.operator == HOLDS:
-        return Match(inputs.numbers(name) == 1)
+        return Match(np.asarray(inputs.made[name].numbers) == 1)
     if rule.operator == "is repeated":
         return Match(are_repeats(inputs, names))
     if cases.ids is not None and catalogue.is_id(name) and rule.operator not in COMPARISONS:

@@ -5,7 +5,7 @@ from functools import cache
 
 from regpipe.data.cleaning.catalogue import Catalogue
 from regpipe.data.cleaning.computing.binding import bound_expression, parsed
-from regpipe.data.cleaning.computing.inputs import Source
+from regpipe.data.cleaning.computing.inputs import Dataset
 from regpipe.data.entries.cells import ISO_DATE, read_cells
 from regpipe.errors import StudyError
 from regpipe.names import as_number, fold
@@ -24,9 +24,9 @@ from regpipe.study.rules import (
 )
 
 
-def read_rule(source: Source, text: str) -> Criterion:
+def read_rule(dataset: Dataset, text: str) -> Criterion:
     """Adds each expression in it to the definitions, under its own text."""
-    catalogue = source.catalogue
+    catalogue = dataset.catalogue
 
     def is_name(name: str) -> bool:
         return fold(name) == ROW_NUMBER or bool(catalogue.lookup(name))
@@ -41,35 +41,35 @@ def read_rule(source: Source, text: str) -> Criterion:
             right = backticked(rule.values[0]) if catalogue.lookup(rule.values[0]) else rule.values[0]
             rule = Rule(f"{left} {rule.operator} {right}", HOLDS)
         if rule.operator == HOLDS or (not is_name(rule.column) and is_expression(rule.column)):
-            source.definitions.expressions[rule.column] = bound_expression(catalogue, rule.column)
+            dataset.definitions.expressions[rule.column] = bound_expression(catalogue, rule.column)
         return rule
 
     return with_conditions(parse_rule(text, Vocabulary(is_name, is_expression)), defined)
 
 
-def as_far_as_it_applies(source: Source, criterion: Criterion) -> Criterion | None:
+def as_far_as_it_applies(dataset: Dataset, criterion: Criterion) -> Criterion | None:
     """To a second file, which may lack a column. Each side of an `or` stands by itself, as separate rules would."""
     if isinstance(criterion, Rule):
-        return criterion if all(_can_be_had(source, name) for name in criterion.columns) else None
-    parts = tuple(filter(None, (as_far_as_it_applies(source, part) for part in criterion.parts)))
+        return criterion if all(_can_be_had(dataset, name) for name in criterion.columns) else None
+    parts = tuple(filter(None, (as_far_as_it_applies(dataset, part) for part in criterion.parts)))
     if criterion.operator == "not":
         return criterion if parts == criterion.parts else None
     is_whole = len(parts) == len(criterion.parts)
     return replace(criterion, parts=parts) if is_whole or (parts and criterion.operator == "or") else None
 
 
-def _can_be_had(source: Source, name: str) -> bool:
-    definitions = source.definitions
+def _can_be_had(dataset: Dataset, name: str) -> bool:
+    definitions = dataset.definitions
     reached = definitions.reached_from(
-        [name if name in definitions.expressions else source.catalogue.lookup(name) or name]
+        [name if name in definitions.expressions else dataset.catalogue.lookup(name) or name]
     )
     columns = [name for name in reached if name not in definitions.expressions and name not in definitions.scales]
-    return all(map(source.catalogue.has_column, columns))
+    return all(map(dataset.catalogue.has_column, columns))
 
 
 def _names_a_variable(catalogue: Catalogue, text: str) -> bool:
     """Whether it reads as an expression on some variable. A call is one whatever is wrong with it."""
-    if not any(sign in text for sign in "(+-−*/^"):
+    if not any(sign in text for sign in "(+-−*/^") or text.count("(") != text.count(")"):
         return False
     try:
         tree = parsed(text)

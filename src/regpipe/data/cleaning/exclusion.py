@@ -7,7 +7,7 @@ import numpy as np
 
 from regpipe.data.cleaning.catalogue import Catalogue
 from regpipe.data.cleaning.computing.computer import Computer, standards_of
-from regpipe.data.cleaning.computing.inputs import Source
+from regpipe.data.cleaning.computing.inputs import Dataset
 from regpipe.data.cleaning.conditions import evaluate
 from regpipe.data.cleaning.criteria import as_far_as_it_applies, read_rule
 from regpipe.data.cleaning.public_rules import public_reason, public_rule
@@ -50,7 +50,7 @@ class Screening:
 
     def __init__(
         self,
-        source: Source,
+        dataset: Dataset,
         model: str,
         problems: Problems,
         *,
@@ -58,14 +58,14 @@ class Screening:
         second_file: SecondFile | None = None,
         first: Sequence[Applied] = (),
     ) -> None:
-        self.source = source
+        self.dataset = dataset
         self.model = model
         self.problems = problems
         self.counts = counts
-        self.cases = _all_cases(source.catalogue, problems)
+        self.cases = _all_cases(dataset.catalogue, problems)
         self.read = len(self.cases)
         self.applied: list[Applied] = []
-        study = source.catalogue.study
+        study = dataset.catalogue.study
         spec = study.models[model]
         self._first = {done.where: done for done in first}
         self._is_other_file = second_file is not None and spec.other_files[second_file] != study.data.path
@@ -73,7 +73,7 @@ class Screening:
             self.cases = self.cases.take(~np.isin(self.cases.rows + 1, spec.skip_rows[second_file]))
 
     def apply_the_studys(self) -> None:
-        catalogue = self.source.catalogue
+        catalogue = self.dataset.catalogue
         study = catalogue.study
         keeps_tests = study.data.test_responses == "keep" or not catalogue.table.reading.is_guarded
         marks = [] if keeps_tests else list(marked_as_tests(catalogue.table))
@@ -88,7 +88,7 @@ class Screening:
             self._apply_each(study.exclude, "exclude")
 
     def apply_the_models(self) -> None:
-        self._apply_each(self.source.catalogue.study.models[self.model].exclude, "models", self.model, "exclude")
+        self._apply_each(self.dataset.catalogue.study.models[self.model].exclude, "models", self.model, "exclude")
 
     def _apply_each(self, rules: dict[str, str], *owner: str) -> None:
         for reason, text in rules.items():
@@ -102,15 +102,15 @@ class Screening:
 
     def _applied(self, where: Where, text: str) -> Applied | None:
         first = self._first.get(where)
-        rule = first.rule if first else read_rule(self.source, text)
+        rule = first.rule if first else read_rule(self.dataset, text)
         if rule and self._is_other_file:
-            rule = as_far_as_it_applies(self.source, rule)
+            rule = as_far_as_it_applies(self.dataset, rule)
         if rule is None:
             return None
         standards = standards_of(first.computations) if first else None
-        computer = Computer(self.source, self.cases, standards=standards, counts=self.counts)
+        computer = Computer(self.dataset, self.cases, standards=standards, counts=self.counts)
         match = evaluate(computer, rule, self._is_other_file)
-        catalogue = self.source.catalogue
+        catalogue = self.dataset.catalogue
         reason = str(where[-1])
         withheld = [value for computation in computer.computations.values() for value in computation.withheld]
         record = Exclusion(

@@ -56,7 +56,6 @@ class ColumnValues:
         if commas_are_words:
             as_read = as_read.with_commas_as_words()
         self.cells = as_read
-        self._as_read = as_read
         self.changes = Changes(number_style=list(as_read.style))
         self.unused_codes = self._apply_missing_codes()
         self._apply_corrections()
@@ -107,10 +106,6 @@ class ColumnValues:
         if len(by_score) < 2:
             return ()
         return by_score[min(by_score)], by_score[max(by_score)]
-
-    def was_empty(self) -> np.ndarray:
-        """The cases that had nothing in the file, unlike those whose missing code was blanked."""
-        return (self._as_read.blank | self._as_read.gap_marks())[self.cells.codes]
 
     def stated_answers(self) -> list[str]:
         """Those that the study file or the file's labels give as options."""
@@ -229,7 +224,9 @@ class ColumnValues:
                 f"{quote(self.name)} holds words, but also {self.examples(numbers)}. If that means no answer, add it "
                 "to missing_codes. Otherwise set type: categorical, or give every answer a number with recode."
             )
-        if not numbers.any():
+        if self.cells.dates().any():
+            fix = "For the time between two dates, write days(from, to) or years(from, to) under compute."
+        elif not numbers.any():
             fix = "Give each answer a number with recode, as in recode: {Never: 1, Often: 2}."
         else:
             fix = (

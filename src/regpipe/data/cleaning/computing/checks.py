@@ -26,14 +26,14 @@ def checked_words(inputs: Inputs, name: str, check: Check) -> tuple[np.ndarray, 
     if cases.ids is not None and catalogue.is_id(name) and rule.operator not in COMPARISONS:
         is_met = matching.by_id(rule, cases.ids).is_met
         return np.where(arrays.matching(cases.ids, "."), is_met, np.nan)[cases.rows], set(check.values)
-    item = inputs.source.item_named(name)
+    item = inputs.dataset.item_named(name)
     cleaned = inputs.recoded(name, item)
     cleaned.apply_range()
     if not cleaned.spec.levels:
         refuse_gap_marks(cleaned)
     column = inputs.uncoded(name, item)
-    match = matching.by_value(catalogue, column, rule, is_second_file=inputs.source.is_second_file)
-    if check.must_match and match.unmatched and not inputs.source.is_second_file:
+    match = matching.by_value(catalogue, column, rule, is_second_file=inputs.dataset.is_second_file)
+    if check.must_match and match.unmatched and not inputs.dataset.is_second_file:
         word = check.values[0]
         hint = near_match(word, [other.name for other in catalogue.table.columns]) or " Put an answer in quotes."
         raise refusal(f"{quote(word)} is neither a column nor an answer to {quote(name)}.{hint}")

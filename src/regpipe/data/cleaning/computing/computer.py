@@ -10,7 +10,7 @@ import numpy as np
 from regpipe.data.cleaning.computing import arithmetic
 from regpipe.data.cleaning.computing.definitions import context_of
 from regpipe.data.cleaning.computing.evaluation import Evaluation, Found
-from regpipe.data.cleaning.computing.inputs import Inputs, Log, Source
+from regpipe.data.cleaning.computing.inputs import Dataset, Inputs, Log
 from regpipe.data.cleaning.guards.branches import refuse_branches
 from regpipe.data.cleaning.scale_scores import scale_scores
 from regpipe.data.records import Computation, Item, Standard
@@ -33,7 +33,7 @@ class Computer:
 
     def __init__(
         self,
-        source: Source,
+        dataset: Dataset,
         cases: Cases,
         *,
         log: Log | None = None,
@@ -41,13 +41,13 @@ class Computer:
         standards: dict[Expression, Standard] | None = None,
         counts: str | None = None,
     ) -> None:
-        self.source = source
-        self.inputs = Inputs(source, cases, log or Log())
+        self.dataset = dataset
+        self.inputs = Inputs(dataset, cases, log or Log())
         self.standards: dict[Expression, Standard] = population.standards if population else dict(standards or {})
         self.computations: dict[str, Computation] = {}
         self._population = population
         self._counts_name = counts
-        self._failed = set(source.definitions.faulty)
+        self._failed = set(dataset.definitions.faulty)
 
     @property
     def is_within_more_rows(self) -> bool:
@@ -57,12 +57,12 @@ class Computer:
         """For some of its cases."""
         if len(cases) == len(self.inputs.cases):
             return self
-        return Computer(self.source, cases, log=self.inputs.log, population=self._population or self)
+        return Computer(self.dataset, cases, log=self.inputs.log, population=self._population or self)
 
     def make(self, names: Iterable[str]) -> None:
         """A variable whose problem has been raised before fails again with none."""
         names = list(names)
-        definitions = self.source.definitions
+        definitions = self.dataset.definitions
         problems = Problems()
         for name in definitions.steps_to(names):
             if name in self.inputs.made or name in self._failed:
@@ -76,7 +76,7 @@ class Computer:
             raise StudyError(*problems.found)
 
     def items_of(self, scale: str) -> dict[Item, Answers]:
-        key = self.source.definitions.scales[scale]
+        key = self.dataset.definitions.scales[scale]
         problems = Problems()
         items = {}
         for item in key.items:
@@ -85,23 +85,23 @@ class Computer:
                 items[item] = self.inputs.answers(item.name, item)
         if not items or len(items) < len(key.items):
             raise StudyError(*problems.found)
-        if self.source.catalogue.table.reading.is_guarded and not self.source.is_second_file:
+        if self.dataset.catalogue.table.reading.is_guarded and not self.dataset.is_second_file:
             refuse_branches(scale, key, list(items.values()))
         return items
 
     def _gathering(self, problems: Problems, name: str) -> AbstractContextManager[None]:
         """An expression within a rule has no place of its own."""
-        study = self.source.catalogue.study
+        study = self.dataset.catalogue.study
         if name in study.compute:
             return problems.gather("compute", name, context=context_of(name))
         return problems.gather("scales", name) if name in study.scales else problems.gather()
 
     def _scale(self, name: str) -> RawColumn:
-        scores = scale_scores(self.items_of(name), self.source.definitions.scales[name])
+        scores = scale_scores(self.items_of(name), self.dataset.definitions.scales[name])
         return _as_made(RawColumn(name, scores))
 
     def _computed(self, name: str) -> RawColumn:
-        tree = self.source.definitions.expressions[name]
+        tree = self.dataset.definitions.expressions[name]
         evaluation = Evaluation(self.inputs, self._across_rows, Found())
         column = evaluation.given(tree, evaluation.everyone)
         self.computations[name] = Computation(
@@ -139,7 +139,7 @@ class Computer:
     def _counts(self) -> np.ndarray | None:
         if self._counts_name is None:
             return None
-        uncounted = Computer(self.source, self.inputs.cases)  # in case the counts are themselves computed
+        uncounted = Computer(self.dataset, self.inputs.cases)  # in case the counts are themselves computed
         uncounted.make([self._counts_name])
         return np.nan_to_num(uncounted.inputs.numbers(self._counts_name)).clip(0).round().astype(np.int64)
 

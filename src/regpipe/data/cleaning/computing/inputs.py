@@ -28,7 +28,7 @@ class Log:
 
 
 @dataclass(frozen=True)
-class Source:
+class Dataset:
     """A file, and what the study makes of it."""
 
     catalogue: Catalogue
@@ -50,9 +50,9 @@ class Source:
 
 
 class Inputs:
-    def __init__(self, source: Source, cases: Cases, log: Log) -> None:
-        self.source = source
-        self.catalogue = source.catalogue
+    def __init__(self, dataset: Dataset, cases: Cases, log: Log) -> None:
+        self.dataset = dataset
+        self.catalogue = dataset.catalogue
         self.cases = cases
         self.log = log
         self.made: dict[str, RawColumn] = {}  # the scales and computed variables so far, before their own keys apply
@@ -70,14 +70,14 @@ class Inputs:
 
     def recoded(self, name: str, item: Item | None = None) -> ColumnValues:
         column = self.uncoded(name, item)
-        if not (self.source.is_second_file or column.is_made):
+        if not (self.dataset.is_second_file or column.is_made):
             refuse_run_together(column, self.catalogue.table)
         column.apply_recode()
         self.note(name, column)
         return column
 
     def note(self, name: str, column: ColumnValues | None = None) -> None:
-        if name not in self.source.definitions.scales:
+        if name not in self.dataset.definitions.scales:
             self.log.changes[name] = column.changes if column else Changes()
             ends = column.ends() if column else ()
             self.log.measures.setdefault(name, replace(self.catalogue.unlabelled_measure(name), ends=ends))
@@ -88,7 +88,7 @@ class Inputs:
         return self.numbers_read[name, item]
 
     def numbers(self, name: str) -> np.ndarray:
-        item = self.source.item_named(name)
+        item = self.dataset.item_named(name)
         if item is None and (plain := self.plain_numbers(name)) is not None:
             return plain
         if self.catalogue.is_id(name):  # to which the file's missing codes do not apply
@@ -109,7 +109,7 @@ class Inputs:
 
     def given(self, name: str) -> RawColumn:
         """With its words, and the labels of its codes, for a variable that only passes it on."""
-        item = self.source.item_named(name)
+        item = self.dataset.item_named(name)
         if item is None and (plain := self.plain_numbers(name)) is not None:
             return RawColumn(name, plain)
         column = self.recoded(name, item)

@@ -16,7 +16,7 @@ _SEPARATOR = r"\s*(?:;#|[,;|，；、┋])\s*"
 
 
 def ticked(inputs: Inputs, name: str, option: str) -> tuple[np.ndarray, bool]:
-    """An empty cell has no tick, and a missing code is missing. Also gives whether the option may be a write-in."""
+    """A blank stays missing, as the question may have gone unseen. Also gives whether the option may be a write-in."""
     column = _as_typed(inputs, name)
     cells = column.cells
     answers = {entry: fold(cells.text(entry)) for entry in cells.filled()}
@@ -25,11 +25,10 @@ def ticked(inputs: Inputs, name: str, option: str) -> tuple[np.ndarray, bool]:
     has_option = cells.mask(entry for entry, answer in answers.items() if pattern.search(answer)) | cells.find(option)
     others = {answer for entry, answer in answers.items() if not has_option[entry]}
     _refuse_unknown_separator(name, option, others, set(answers.values()))
-    if not (has_option.any() or inputs.source.is_second_file):
+    if not (has_option.any() or inputs.dataset.is_second_file):
         _refuse_slip(name, option, {piece for answer in others for piece in re.split(separator, answer)})
-    is_missing_code = cells.blank[cells.codes] & ~column.was_empty()
     is_rare = could_be_a_write_in(option, column.count(has_option), column.stated_answers())
-    return np.where(is_missing_code, np.nan, has_option[cells.codes]), is_rare
+    return np.where(cells.blank, np.nan, has_option)[cells.codes], is_rare
 
 
 def _as_typed(inputs: Inputs, name: str) -> ColumnValues:
