@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
-from drafts import N, draft, named, offers, ratings
+from drafts import N, draft, named, offers, ratings, switched_on
+
+from support import pipeline
 
 PETS = ["Cat", "Dog", "Fish"]
 TICKS = [(item > 3).astype(int) for item in ratings(3)]  # they agree as well as a scale's items
@@ -94,3 +96,15 @@ def test_a_model_that_names_ticks_is_told_how_to_use_them(tmp_path):
     boxes = named(["kept_1", "kept_2", "kept_3"], [np.where(ticks, "1", "") for ticks in TICKS])
     of_list, of_box = draft(tmp_path, {"pets": listed(", ")} | boxes | Y, "y", "pets", "kept_2").remarks
     assert "each combination" in of_list and "1 - count_missing(kept_2)" in of_box
+
+
+def test_the_offered_lines_count_the_ticks(tmp_path):
+    ticks = np.random.default_rng(1).integers(0, 2, (3, 3, N))
+    columns = named(["a___1", "a___2", "a___3"], ticks[0]) | Y
+    columns |= named(["b_1", "b_2", "b_3"], np.where(ticks[1], "1", ""))
+    columns |= named([f"Which of these pets do you have? [{pet}]" for pet in PETS], np.where(ticks[2], "Yes", "No"))
+    text = switched_on(draft(tmp_path, columns, "y", "a___1").text)
+    (tmp_path / "config").mkdir()
+    (tmp_path / "config/config.yaml").write_text(text.replace("[a___1]", "[a_count, b_count, pets_count]"), "utf-8")
+    sample = pipeline(tmp_path).sample
+    assert [sample.numbers(f"{name}_count").tolist() for name in ("a", "b", "pets")] == ticks.sum(axis=1).tolist()
