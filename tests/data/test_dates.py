@@ -115,3 +115,5 @@ def test_part_of_a_year_is_its_share_of_the_days_between_anniversaries():
     start = np.array([days(2000, 6, 1), days(2024, 1, 1), math.nan])
     end = np.array([days(2024, 1, 1), days(2000, 6, 1), 0])
     assert years_between(start, end) == close_to([23 + 214 / 366, -23 - 214 / 366, math.nan])
+    just_before = years_between(np.array([days(2000, 6, 15)]), np.array([days(2024, 6, 1)]))
+    assert just_before == close_to([23 + 352 / 366])
