@@ -1,0 +1,73 @@
+import re
+import tomllib
+
+import pytest
+
+from regpipe.errors import StudyError
+from regpipe.study.load import validate
+from support import ROOT
+
+PLACES = {
+    "": (),
+    "data": ("data",),
+    "join": ("data", "join"),
+    "variables": ("variables", "age"),
+    "scales": ("scales", "s"),
+    "models": ("models", "m"),
+}
+
+
+def said_of(place, keys):
+    study = {
+        "data": {"path": "a.csv", "join": {"path": "b.csv"}},
+        "variables": {"age": {}},
+        "scales": {"s": {"items": ["a", "b"], "range": [1, 5]}},
+        "models": {"m": {"outcome": "y", "predictors": ["x"]}},
+    }
+    section = study
+    for key in PLACES[place]:
+        section = section[key]
+    section.update(keys)
+    with pytest.raises(StudyError) as raised:
+        validate(study)
+    return [problem.message for problem in raised.value.problems]
+
+
+@pytest.mark.parametrize(
+    ("place", "key", "value", "words"),
+    [
+        ("models", "family", "logistic", "does not offer logistic"),
+        ("models", "Mediators", "m", "does not offer mediation"),
+        ("models", "mediaton", "m", "does not offer mediation"),
+        ("", "Factor analysis", "yes", "does not offer factor analysis"),
+        ("models", "type", "logit", "does not offer other kinds of model"),
+        ("models", "missing", "impute", "does not offer imputation"),
+        ("variables", "missing", "-9", "with missing_codes"),
+        ("models", "covariates", "age", "among a model's predictors"),
+        ("data", "merge", "b.csv", "with join, under data"),
+        ("join", "by", "id", "with key"),
+        ("models", "seed", "1", "It belongs at the top level"),
+        ("", "outcome", "y", "It belongs under a model's name in models."),
+        ("models", "folds", "5", "It belongs under a model's validation."),
+        ("", "model", "x", 'Did you mean "models"?'),
+        ("models", "main", "x", "Check its indentation"),
+        ("models", "standard_errors", "HAC", "does not offer standard errors that allow for serial correlation"),
+        ("models", "standard_errors", "clustered", 'Did you mean "cluster"?'),
+        ("", "formats", ["pdf", "word"], "A Word report is docx."),
+        ("", "formats", "pdf, html", "Put it in brackets: [pdf, html]"),
+    ],
+)
+def test_an_unknown_word_is_told_what_to_do(place, key, value, words):
+    [message] = said_of(place, {key: value})
+    assert words in message
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_no_listed_word_is_a_key_that_regpipe_has(place):
+    listed = tomllib.loads((ROOT / "src/regpipe/study/unknown.toml").read_text("utf-8"))
+    entries = [entry for entry in listed["lacking"] + listed["renamed"] if "keys" in entry]
+    keys = [key for entry in entries if place in entry.get("under", ("", "data", "models")) for key in entry["keys"]]
+    advised = r'".+" is not a key that regpipe knows here\. (?!Did you mean)'
+    messages = said_of(place, dict.fromkeys(keys, "x"))
+    assert [message for message in messages if not re.match(advised, message)] == []
+    assert len(messages) == len(keys)
