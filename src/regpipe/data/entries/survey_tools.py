@@ -31,7 +31,7 @@ class Marked:
 def marked_as_tests(table: RawTable) -> Iterator[Marked]:
     """Previews, tests and spam, by each column that marks them. Those of a joined file were never joined."""
     columns = table.own_columns
-    names = [{fold(name) for name in (column.name, *column.metadata.aliases)} for column in columns]
+    names = list(map(_names, columns))
     present = set().union(*names)
     is_qualtrics = table.reading.export == "Qualtrics" or len(present & _QUALTRICS_COLUMNS) > 1
     for position, (column, called) in enumerate(zip(columns, names, strict=True)):
@@ -49,6 +49,12 @@ def marked_as_tests(table: RawTable) -> Iterator[Marked]:
             marked = _qualtrics_tests(cells, is_tools_column=is_among_qualtrics_columns or has_qualtrics_label)
         if marked.any():
             yield Marked(column, marked[cells.codes])
+
+
+def _names(column: RawColumn) -> set[str]:
+    """Not the code at the start of a header, which is a question's and no survey tool's."""
+    label_aliases = [alias for alias in column.metadata.aliases if alias == column.metadata.label]
+    return set(map(fold, (column.name, *label_aliases)))
 
 
 def _saying(cells: Cells, words: tuple[str, ...]) -> np.ndarray:

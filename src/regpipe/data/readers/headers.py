@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, replace
 
 from regpipe.data.readers.label_row import NUMBER_LIKE, described_by, is_label_row
+from regpipe.data.readers.question_codes import coded_questions
 from regpipe.data.records import is_guarded
 from regpipe.data.table import Metadata
 from regpipe.errors import refusal
@@ -38,7 +39,7 @@ def find_layout(rows: list[list[str]], stated_header: int | None, options: FileO
     names = rows[header]
     second = _cells_of(rows, header + 1, len(names))
     third = _cells_of(rows, header + 2, len(names))
-    plain = Layout(header, first_data_row=header + 1, names=names, metadata=[Metadata()] * len(names))
+    plain = Layout(header, first_data_row=header + 1, names=names, metadata=coded_questions(names))
     if _is_import_ids(second):
         return replace(plain, first_data_row=header + 2, export="Qualtrics")
     if _is_import_ids(third) or _is_qualtrics_labels(names, second):
