@@ -13,6 +13,8 @@ FROM_ONE = [
     "Not at all awed|Slightly awed|Moderately awed|Very awed|Extremely awed",
     "Not difficult at all|Somewhat difficult|Very difficult|Extremely difficult",
     "Very difficult|Difficult|Easy|Very easy",
+    "Never|Rarely (once a year)|Sometimes (monthly)|Often (weekly)",
+    "Trifft nicht zu|Trifft eher nicht zu|Trifft eher zu|Trifft voll zu",
     "Never true|Rarely true|Sometimes true|Often true|Always true",
     "Very slightly or not at all|A little|Moderately|Quite a bit|Extremely",
     "Much worse|Somewhat worse|About the same|Somewhat better|Much better",
@@ -71,6 +73,8 @@ def test_another_question_shows_what_was_offered():
         "Disagree|Not sure|Agree",
         "Never|Very rarely|Always",
         "Rarely|Seldom|Often",
+        "Strongly disagree|Disagree|Slightly agree|Agree|Strongly agree",
+        "Never|Sometimes|Often (since Ann left)",
         "Red|Green|Blue",
     ],
 )

@@ -11,6 +11,7 @@ from regpipe.data.entries.sentinels import is_non_answer
 Scores = dict[str, int | None]  # None for a refusal to answer
 
 WIDEST_RATING = 10
+_FEWEST_GLOSSES = 3
 # As in 3, (1) No plans, 5 = Firm plans, 1 Strongly disagree or Very much (5).
 _NUMBERED = (
     r"[(\[]?(-?\d{1,2})[)\].]?",
@@ -27,6 +28,7 @@ class _Placing:
     places: list[int]  # from 0, in the order of the answers
     unchosen: int | None  # how many of the points nobody chose, or None if the set is not a known one
     first_score: int
+    has_gap: bool = False
     is_far_fetched: bool = False
 
     def is_spaced_like(self, other: "_Placing") -> bool:
@@ -92,7 +94,7 @@ def ordered_scores(answers: Collection[str], also_offered: Iterable[str] = ()) -
     real = [answer for answer in answers if answer not in refusals]
     if len(real) < 2:
         return None
-    scores = _by_stated_numbers(real) or _by_ladder(real, also_offered)
+    scores = _by_stated_numbers(real) or _by_ladder(real, also_offered) or _by_words_before_glosses(real)
     if not scores:
         return None
     ascending = dict(sorted(scores.items(), key=lambda item: item[1]))
@@ -111,15 +113,26 @@ def _by_ladder(answers: list[str], also_offered: Iterable[str]) -> dict[str, int
     if len(answers) > WIDEST_RATING + 1 or any(map(_is_unsure, answers)):
         return None
     others = [answer for answer in also_offered if not _is_unsure(answer)]
-    ladders = closest_ladders(answers)
-    most_offered = _holding_most(ladders, others)
-    likely = _likeliest([placing for ladder in most_offered for placing in _placings(ladder, answers, others)])
+    ladders = [ladder for ladder in closest_ladders(answers) if ladder.tells_apart(answers)]
+    if not ladders:
+        return None
+    by_ladder = [_placings(ladder, answers, others) for ladder in _holding_most(ladders, others)]
+    likely = _likeliest([placing for placings in by_ladder for placing in placings])
     if not likely:
         return None
     best = likely[0]
-    if best.is_far_fetched or not all(map(best.is_spaced_like, likely)):
+    # A gap is believed only if each ladder with these words can account for them.
+    if best.is_far_fetched or (best.has_gap and not all(by_ladder)) or not all(map(best.is_spaced_like, likely)):
         return None
     return {answer: place + best.first_score for answer, place in zip(answers, best.places, strict=True)}
+
+
+def _by_words_before_glosses(answers: list[str]) -> dict[str, int] | None:
+    """As in Never, Rarely (once a year), Sometimes (monthly) and Often (weekly). A lone gloss may be a write-in."""
+    words = [re.sub(r" ?[(（].*[)）]$", "", answer) for answer in answers]
+    glossed = set(answers) - set(words)
+    scores = _by_ladder(words, ()) if len(glossed) >= _FEWEST_GLOSSES else None
+    return scores and dict(zip(answers, scores.values(), strict=True))
 
 
 def _is_unsure(answer: str) -> bool:
@@ -128,11 +141,7 @@ def _is_unsure(answer: str) -> bool:
 
 
 def _placings(ladder: Ladder, answers: list[str], others: list[str]) -> list[_Placing]:
-    if ladder.count(answers) < len(answers):
-        return []
     rungs = [ladder.rungs[answer] for answer in answers]
-    if len(set(rungs)) < len(rungs):
-        return []
     offered = {ladder.rungs[answer]: answer for answer in (*others, *answers) if answer in ladder.rungs}
     forms = ladder.forms_with(offered)
     if forms:
@@ -144,9 +153,11 @@ def _placings(ladder: Ladder, answers: list[str], others: list[str]) -> list[_Pl
 
 def _placing_in(form: tuple[int, ...], ladder: Ladder, rungs: list[int], offered: Collection[int]) -> _Placing:
     skipped = [rung for rung in form if min(offered) < rung < max(offered) and rung not in offered]
-    # A set that the file lacks is likelier than several gaps, unless their mirror images were chosen.
-    is_far_fetched = len(skipped) > 1 and len(offered) > 2 and not ladder.two_sided
-    return _Placing(list(map(form.index, rungs)), len(form) - len(offered), ladder.first_score, is_far_fetched)
+    has_gap = bool(skipped) and len(offered) > 2
+    # A set that the file lacks is likelier than several gaps, or than one between two sides with no middle.
+    is_far_fetched = has_gap and (0 not in offered if ladder.two_sided else len(skipped) > 1)
+    places = list(map(form.index, rungs))
+    return _Placing(places, len(form) - len(offered), ladder.first_score, has_gap, is_far_fetched)
 
 
 def _likeliest(placings: list[_Placing]) -> list[_Placing]:

@@ -44,6 +44,10 @@ class Ladder:
     def count(self, answers: Collection[str]) -> int:
         return sum(answer in self.rungs for answer in answers)
 
+    def tells_apart(self, answers: Collection[str]) -> bool:
+        """Whether each has a rung of its own."""
+        return len({self.rungs[answer] for answer in answers if answer in self.rungs}) == len(answers)
+
     def is_loose(self, answer: str) -> bool:
         return self.rungs.language.key(answer) in self.loose
 
