@@ -1,4 +1,4 @@
-"""The stock answers of each language, from the files in this folder. docs/answer-ladders.md gives their keys."""
+"""The stock answers of each language, from the files in this folder. docs/data-files.md gives their keys."""
 
 import re
 import tomllib
@@ -12,7 +12,7 @@ from typing import Any
 from regpipe.names import fold
 
 _UNWRITTEN = re.compile(r"[\u0300-\u036f'‘`]")  # accents and apostrophes
-_BETWEEN_WORDS = re.compile(r"[^\w<>≤≥+{}]+")
+_BETWEEN_WORDS = re.compile(r"(?:_|[^\w<>≤≥+{}])+")
 _CHOICE = re.compile(r"[()]")
 _BAR = re.compile(r"\|(?![^(]*\))")
 
