@@ -71,8 +71,10 @@ def stated_number(answer: str) -> int | None:
         if found:
             return int(found[1])
     number, _, words = answer.partition(" ")
+    if not re.fullmatch(r"-?\d{1,2}", number):
+        return None
     is_anchor = is_stock_answer(words) or (words[:1].isupper() and not _is_unit(words))
-    return int(number) if re.fullmatch(r"-?\d{1,2}", number) and is_anchor else None
+    return int(number) if is_anchor else None
 
 
 def stated_numbers(answers: Iterable[str]) -> dict[str, int]:

@@ -6,7 +6,7 @@ from regpipe.data.table import Metadata
 
 _USUAL_SEPARATOR = "."
 # LimeSurvey's own columns show which separator was chosen for the export.
-_OWN_COLUMN = re.compile(r"(?:submitdate|lastpage|startlanguage)([\W_]+)\w")
+_OWN_COLUMN = re.compile(r"(?:submitdate|lastpage|startlanguage)([\W_]+)\w", re.IGNORECASE)
 _CODE = r"(?P<code>[A-Za-z][A-Za-z0-9]*{more}(?:\[[^\[\]\s]+\])*)"
 _ROW = r"\[([^\[\]\s]+)\]"
 
