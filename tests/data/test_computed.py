@@ -270,6 +270,13 @@ def test_new_cases_are_standardised_as_the_first_were(tmp_path):
     assert predicted(tmp_path, "sex == f", "sex\nm\n") == [0]
 
 
+def test_the_studys_own_rows_are_predicted_from_the_values_that_were_fitted(tmp_path):
+    keys = "weights: {column: stress, kind: frequency}, predict: data/raw/data.csv"
+    body = f"compute: {{x: 'group_mean(sleep, site)'}}\nmodels: {{main: {{outcome: mood, predictors: x, {keys}}}}}"
+    found = pipeline(write_study(tmp_path, body))
+    assert found.new_cases.sample.numbers("x") == approx(found.scored.eligible.numbers("x"))
+
+
 def test_new_cases_may_give_the_computed_variable_and_must_give_a_group_mean(tmp_path):
     assert predicted(tmp_path, "group_mean(sleep, school)", "x\n6.5\n") == [6.5]
     with pytest.raises(StudyError, match='a column named "x"'):

@@ -142,3 +142,13 @@ def test_a_second_file_is_held_to_as_much_of_a_rule_as_it_has_columns_for(tmp_pa
     write_study(tmp_path, body + "models: {main: {outcome: mood, predictors: sleep, predict: new.csv}}")
     pd.DataFrame({"sleep": [12, 6, 1, 7]}).to_csv(tmp_path / "new.csv", index=False)
     assert pipeline(tmp_path).new_cases.sample.numbers("sleep").tolist() == [6, 7]
+
+
+@pytest.mark.parametrize("style", ["%d.%m.%Y %H:%M", "%m/%d/%Y %I:%M %p", "%Y/%m/%d %I:%M:%S %p GMT+2"])
+def test_rules_and_order_read_dates_as_files_have_them(style):
+    times = pd.date_range("2024-02-20 00:30", periods=80, freq="6h")[np.random.default_rng(0).permutation(80)]
+    data = answers().assign(started=times.strftime(style), place=times.argsort().argsort())
+    assert excluded({"Why": "started < 2024-03-01"}, data) == np.flatnonzero(times.month == 2).tolist()
+    assert excluded({"Why": "started == 2024-03-02"}, data) == np.flatnonzero(times.day == 2).tolist()
+    by_date, by_place = (regress(data, "mood", "sleep", order=name).to_dict() for name in ("started", "place"))
+    assert by_date["assumptions"]["durbin_watson"] == by_place["assumptions"]["durbin_watson"]

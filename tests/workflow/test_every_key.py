@@ -36,6 +36,8 @@ OTHERS_CLUSTERED = {
 PREDICTING = {f"{MODEL}.predict": "other.csv"}
 VALIDATING = {f"{MODEL}.validation": {"data": "other.csv"}}
 JOINED = WITH_ID | {"data.join": {"path": "panel.csv", "suffix": "_2"}, f"{MODEL}.predictors": ["sleep", "w_2"]}
+COMPUTING = {"compute": {"trait2": "z(trait)"}, f"{MODEL}.predictors": ["sleep", "trait2"]}
+DATED = {"data.path": "dated.csv", "compute": {"since": "days(2024-01-01, day)"}, f"{MODEL}.predictors": ["since"]}
 SUBSCALES = {
     "scales.trait": {"scales": ["a"]},
     "scales.a": {"items": ["q1", "q3"], "range": [1, 5]},
@@ -49,6 +51,7 @@ CHANGES = [
     ("identify", "none", WITH_ID),
     ("identify", "reports", WITH_ID | FULL),
     ("exclude", {"Stressed": "stress > 8"}, VALIDATING | PREDICTING),
+    ("compute", {"trait2": "z(trait) * 2"}, COMPUTING | VALIDATING),
     ("title", "Another", {}),
     ("authors", ["A. Writer"], {}),
     ("note", "Made up.", {}),
@@ -99,6 +102,9 @@ CHANGES = [
     ("variables.site.levels", ["west", "north", "east"], {}),
     ("variables.site.reference", "west", {}),
     ("variables.site.coding", "effects", {}),
+    ("variables.day.dates", "mdy", DATED | {"variables.day.dates": "dmy"}),
+    ("variables.sleep.computed_as", "woke - slept", FULL),
+    ("variables.sleep.from_scales", ["trait"], FULL),
     ("variables.site.guessed", ["type"], {}),
     ("scales.trait.label", "Cheer", {}),
     ("scales.trait.items", ["q1", "q4"], VALIDATING),
@@ -179,6 +185,7 @@ def files(tmp_path_factory):
     (folder / "config").mkdir()
     data = survey()
     data.to_csv(folder / "data.csv", index=False)
+    data.assign(day=[f"{q1}/{q3}/2024" for q1, q3 in zip(data.q1, data.q3, strict=True)]).to_csv(folder / "dated.csv")
     survey(60, seed=1).to_csv(folder / "other.csv", index=False)
     panel = survey(70, seed=2)
     panel.assign(twin=panel.who.to_numpy()[::-1]).to_csv(folder / "panel.csv", index=False)

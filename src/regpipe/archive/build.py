@@ -7,6 +7,7 @@ import shutil
 import tempfile
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from regpipe.archive import describe
 from regpipe.archive.compare import Comparison
@@ -42,7 +43,7 @@ def build_archive(
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(template, copy)
         rerun(scratch)
-        _check_same_numbers(results_json, scratch / RESULTS_FILE)
+        _check_same_numbers(results_json, scratch / RESULTS_FILE, study.archive.data)
         archived = load_study(scratch).study
         withheld = set(named_files(archived).values()) if study.archive.data == "none" else set()
         files = _published_files(scratch, withheld)
@@ -83,7 +84,7 @@ def _descriptions(folder: Path, study: Study) -> list[Description]:
     return [storage.load(folder / path).labelled(study.labels) for path in paths]
 
 
-def _check_same_numbers(original_json: Path, published_json: Path) -> None:
+def _check_same_numbers(original_json: Path, published_json: Path, kind: str) -> None:
     original = json.loads(original_json.read_bytes())["models"]
     published = json.loads(published_json.read_bytes())["models"]
     for name, model in published.items():
@@ -91,11 +92,19 @@ def _check_same_numbers(original_json: Path, published_json: Path) -> None:
             original[name]["predictions"] = []
     for model in (*original.values(), *published.values()):
         for described in model.get("participants", {}).values():
-            if described.get("counts"):  # whose write-ins have other names, or are pooled
-                described["counts"] = sum(described["counts"].values())
+            _drop_level_names(described, are_pooled=kind == "none")
     if differences := list(islice(Comparison(numbers_only=True).differences(published, original), 5)):
         raise RegpipeError(
             "No archive was made, as the study gives other numbers without its IDs and unused columns:\n  "
             + "\n  ".join(map(str, differences))
             + "\nIf the data may be published as they are, set archive: {data: raw}"
         )
+
+
+def _drop_level_names(described: dict[str, Any], *, are_pooled: bool) -> None:
+    """A published study gives rare answers other names, or pools them."""
+    for key in described.keys() & {"counts", "shares"}:
+        amounts = sorted(described[key].values())
+        described[key] = sum(amounts) if are_pooled else amounts
+    if "per_person" in described:
+        _drop_level_names(described["per_person"], are_pooled=are_pooled)

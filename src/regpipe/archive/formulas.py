@@ -106,7 +106,7 @@ class Formulas:
         is_cleaned_as_an_item = any(scale.recode or scale.missing_codes for scale in scales)
         roles = [role for role, column in with_roles(cleaned.recipe.design) if column == name]
         is_design = any(role.stand_in or len(cleaned.weightless) for role in roles)
-        return is_cleaned_as_an_item or is_design or (is_across_rows and use.computer.is_within_more_rows)
+        return is_cleaned_as_an_item or is_design or (is_across_rows and use.computer.lacks_rows_that_count)
 
 
 def _asks_only_if_answered(expression: Expression) -> bool:

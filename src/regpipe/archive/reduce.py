@@ -97,7 +97,7 @@ def _needs(study: Analysis, uses: list[Use], formulas: Formulas) -> dict[str, Ne
         for name, variable in use.cleaned.variables.items():
             if isinstance(variable, Categorical):
                 needs[name].as_categories = True
-                needs[name].analysed_levels.update(use.named_levels(name, variable))
+                needs[name].analysed_levels.update(use.named_levels[name])
             else:
                 needs[name].as_numbers = True
         for role, name in with_roles(use.cleaned.recipe.design):

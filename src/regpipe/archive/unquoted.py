@@ -12,9 +12,9 @@ from regpipe.data.cleaning.computing.definitions import Definitions
 from regpipe.data.cleaning.disclosure import WITHHELD, is_plain, public_values
 from regpipe.data.entries.cells import Cells, identifiers, read_cells
 from regpipe.data.records import Computation
-from regpipe.names import fold
+from regpipe.names import fold, matches
 from regpipe.study.expressions.text import as_text
-from regpipe.study.expressions.tree import Check, names_in, with_checks
+from regpipe.study.expressions.tree import Check, Text, names_in, walk, with_checks
 from regpipe.study.rules import COMPARISONS
 
 
@@ -52,7 +52,7 @@ class Unquoter:
 
     def _forms(self, value: str, columns: list[str]) -> list[str]:
         """Itself, or a cell of each file that has it. A value that no file has is left out."""
-        if is_plain(value):
+        if is_plain(value) or matches(value, self._made_words(columns)):
             return [value]
         cells_by_file = {}
         for file, catalogue in self._catalogues.items():
@@ -63,8 +63,18 @@ class Unquoter:
                 has_value = cells.find(value)[cells.codes]
                 if has_value.any():
                     cells_by_file[file] = reference(file, int(has_value.argmax()), catalogue.position(name))
-        is_computed = any(name in self._definitions.expressions for name in columns)  # and may make words of its own
-        return list(cells_by_file.values()) or ([value] if is_computed else [])
+        return list(cells_by_file.values())
+
+    def _made_words(self, names: list[str]) -> list[str]:
+        """Those that a computed variable may hold although no file does, as they are the author's own."""
+        trees = [self._definitions.expressions[name] for name in names if name in self._definitions.expressions]
+        if not trees:
+            return []
+        words = [node.value for tree in trees for node in walk(tree) if isinstance(node, Text)]
+        for spec in map(next(iter(self._catalogues.values())).spec, names):
+            for mapping in (spec.replace, spec.recode or {}, spec.levels or {}):
+                words += filter(None, mapping.values())
+        return words
 
     def expression(self, name: str, computation: Computation | None) -> str:
         """Of one that was never computed, any answer could be a write-in."""

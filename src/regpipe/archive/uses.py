@@ -3,16 +3,13 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
-
 from regpipe.data.cleaning.catalogue import Catalogue
 from regpipe.data.cleaning.clean import Cleaner, cleaner_of, cleaner_of_second_file
 from regpipe.data.cleaning.cleaned import Cleaned
 from regpipe.data.cleaning.computing.computer import Computer
-from regpipe.data.cleaning.disclosure import FEWEST_ROWS
 from regpipe.data.sample.score import Scored, score
-from regpipe.data.sample.variables import Categorical
 from regpipe.data.table import RawTable
+from regpipe.stages.analyses import participants
 from regpipe.study.schema import SecondFile, Study
 
 
@@ -32,13 +29,13 @@ class Use:
     def scored(self) -> Scored:
         return score(self.cleaned)
 
-    def named_levels(self, name: str, variable: Categorical) -> tuple[str, ...]:
-        """Those that the results name: all that a model analyses, and the common ones of what is only described."""
-        if name in self.cleaned.recipe.variables:
-            return self.scored.measures[name].levels
-        codes = variable.codes[np.unique(self.scored.analysed)]
-        counts = np.bincount(codes + 1, minlength=len(variable.levels) + 1)[1:]
-        return tuple(level for level, count in zip(variable.levels, counts, strict=True) if count >= FEWEST_ROWS)
+    @cached_property
+    def named_levels(self) -> dict[str, set[str]]:
+        """Those that the reports name: all that a model analyses, and the common ones of what is only described."""
+        levels = {name: set(measure.levels) for name, measure in self.scored.measures.items()}
+        for name, described in (participants.run(self.cleaned, self.scored) or {}).items():
+            levels[name] |= set(described.counts or ()) - set(described.rare_answers)
+        return levels
 
 
 def find_uses(study: Study, tables: dict[str, RawTable]) -> list[Use]:

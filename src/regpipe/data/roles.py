@@ -12,6 +12,7 @@ import numpy as np
 from regpipe import limits
 from regpipe.data.cleaning.categories import as_categorical, group_codes
 from regpipe.data.cleaning.values import ColumnValues
+from regpipe.data.entries.dates import parse_dates
 from regpipe.errors import refusal
 from regpipe.names import quote
 from regpipe.study.schema import SampleSpec, SecondFile
@@ -88,8 +89,12 @@ def _sequence(column: ColumnValues) -> np.ndarray:
         return cells.numbers_by_row()
     is_no_date = ~cells.blank & ~cells.dates()
     if is_no_date.any():
+        days = parse_dates(cells.word_array(), column.spec.dates, column.name)
+        is_no_date = ~cells.blank & np.isnan(days)
+        if not is_no_date.any():
+            return days[cells.codes]
         raise refusal(
-            f"order needs numbers, dates written as 2024-01-31, or levels, but {quote(column.name)} has "
+            f"order needs numbers, dates or levels, but {quote(column.name)} has "
             f"{column.examples(is_no_date & cells.mask(cells.words)) or 'both numbers and dates'}."
         )
     dates = [word.replace("T", " ") for word in cells.words.values()]

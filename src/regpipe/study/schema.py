@@ -16,7 +16,11 @@ def _as_list(value: Any) -> Any:
 
 
 def _as_sections(value: Any) -> Any:
-    return [value] if isinstance(value, dict) else value
+    """One section or several, of which each may be just its path."""
+    sections = [value] if isinstance(value, dict | str) else value
+    if not isinstance(sections, list):
+        return value
+    return [{"path": section} if isinstance(section, str) else section for section in sections]
 
 
 def _lower(value: Any) -> Any:

@@ -38,8 +38,12 @@ class Catalogue:
                 self._spellings.setdefault(found[0], name)
 
     def positions(self, header: str) -> list[int]:
-        similar = self._headers.get(fold(header)) or self._aliases.get(fold(header), [])
-        return [i for i in similar if self.table.columns[i].name == tidy(header)] or similar
+        """A header wins over a question's code in its own file, but not in another."""
+        columns = self.table.columns
+        similar = self._headers.get(fold(header), [])
+        named = [i for i in similar if columns[i].name == tidy(header)] or similar
+        coded = self._aliases.get(fold(header), [])
+        return sorted([*named, *(i for i in coded if all(columns[i].source is not columns[j].source for j in named))])
 
     def lookup(self, name: str) -> str | None:
         """The name under which a variable is known. An exact match wins."""
@@ -180,7 +184,7 @@ class Catalogue:
         else:
             start, stop = sorted(map(self.position, ends))
             between = {i: self.table.columns[i] for i in range(start, stop + 1)}
-            headers = [column.name for column in between.values() if column.name]
+            headers = [self._in_its_own_file(column) for column in between.values() if column.name]
             names = [
                 column.name if self.positions(column.name) == [position] else f"column {position + 1}"
                 for position, column in between.items()
@@ -193,6 +197,11 @@ class Catalogue:
                 f"{listing(list(map(quote, strays)), 3)}. List the items one by one."
             )
         return list(map(self.require, names))
+
+    def _in_its_own_file(self, column: RawColumn) -> str:
+        """Its header, without the suffix of a join."""
+        joins = [join for join in self.table.reading.joins if column.source and join.name == column.source.name]
+        return column.name.removesuffix(joins[0].suffix or "") if joins else column.name
 
     def check_declarations(self, problems: Problems) -> None:
         """A misspelt variable would otherwise lose its missing codes or range without a word."""

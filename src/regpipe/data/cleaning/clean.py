@@ -90,7 +90,7 @@ class Cleaner:
         self.problems = problems
         self.first = first
         self.second_file = second_file
-        counts = recipe.weight if self.spec.weight_kind == "frequency" else None
+        counts = self._counting_column(dataset)
         earlier = first.applied if first else ()
         screening = Screening(dataset, model, problems, counts=counts, second_file=second_file, first=earlier)
         screening.apply_the_studys()
@@ -110,6 +110,11 @@ class Cleaner:
             measures=log.measures,
             changes=log.changes,
         )
+
+    def _counting_column(self, dataset: Dataset) -> str | None:
+        """That of the frequency weights, which a file of cases to predict need not have."""
+        name = (self.first.recipe if self.first else self.recipe).weight
+        return name if name and self.spec.weight_kind == "frequency" and dataset.can_give(name) else None
 
     def run(self) -> Cleaned:
         result = self.result

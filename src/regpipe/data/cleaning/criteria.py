@@ -50,21 +50,12 @@ def read_rule(dataset: Dataset, text: str) -> Criterion:
 def as_far_as_it_applies(dataset: Dataset, criterion: Criterion) -> Criterion | None:
     """To a second file, which may lack a column. Each side of an `or` stands by itself, as separate rules would."""
     if isinstance(criterion, Rule):
-        return criterion if all(_can_be_had(dataset, name) for name in criterion.columns) else None
+        return criterion if all(map(dataset.can_give, criterion.columns)) else None
     parts = tuple(filter(None, (as_far_as_it_applies(dataset, part) for part in criterion.parts)))
     if criterion.operator == "not":
         return criterion if parts == criterion.parts else None
     is_whole = len(parts) == len(criterion.parts)
     return replace(criterion, parts=parts) if is_whole or (parts and criterion.operator == "or") else None
-
-
-def _can_be_had(dataset: Dataset, name: str) -> bool:
-    definitions = dataset.definitions
-    reached = definitions.reached_from(
-        [name if name in definitions.expressions else dataset.catalogue.lookup(name) or name]
-    )
-    columns = [name for name in reached if name not in definitions.expressions and name not in definitions.scales]
-    return all(map(dataset.catalogue.has_column, columns))
 
 
 def _names_a_variable(catalogue: Catalogue, text: str) -> bool:

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
@@ -13,12 +13,14 @@ from regpipe.data.cleaning.catalogue import Catalogue
 from regpipe.data.cleaning.guards.rule_slips import refuse_caught_codes, refuse_impossible_value, refuse_run_on
 from regpipe.data.cleaning.values import ColumnValues
 from regpipe.data.entries.cells import ISO_DATE, Cells
+from regpipe.data.entries.dates import SECONDS_A_DAY, parse_dates
 from regpipe.data.sample.cases import Cases
 from regpipe.errors import refusal
 from regpipe.names import as_number, fold, quote
 from regpipe.study.rules import COMPARISONS, Rule
 
 _NEGATIVE = ("!=", "not in", "not contains", "is not missing")
+_OFFSET = r"(:\d\d[^-+]*)[-+]\d\d?:?(\d\d)?$"
 
 
 @dataclass(frozen=True)
@@ -96,13 +98,24 @@ def _equal(column: ColumnValues, cells: Cells, value: str) -> np.ndarray:
     """A value may be written as the answer in the file, as its recoded value, or as the label of its level."""
     found = cells.find(value)
     if ISO_DATE.fullmatch(value):  # a day stands for every time on it
-        found |= _dates_where(cells, operator.eq, value)
+        found |= _dates_where(_with_iso_dates(column, cells), operator.eq, value)
     if as_number(value) is None or np.isnan(cells.numbers).all():
         found |= column.cells.find(value)
     for code, label in (column.spec.levels or {}).items():
         if fold(label) == fold(value):
             found |= cells.find(code)
     return found & ~cells.blank
+
+
+def _with_iso_dates(column: ColumnValues, cells: Cells) -> Cells:
+    """Each date as 2024-01-31 14:05:00, by the clock on which it was written."""
+    if not cells.words or cells.dates().sum() == len(cells.words):
+        return cells
+    local = pc.replace_substring_regex(cells.word_array(), _OFFSET, r"\1")
+    days = parse_dates(local, column.spec.dates, column.name)
+    entries = np.flatnonzero(~np.isnan(days) & ~cells.dates())
+    times = np.round(days[entries] * SECONDS_A_DAY).astype("datetime64[s]").astype(str)
+    return replace(cells, words=cells.words | dict(zip(entries.tolist(), times.tolist(), strict=True)))
 
 
 def _dates_where(cells: Cells, compare: Callable[[str, str], bool], date: str) -> np.ndarray:
@@ -115,6 +128,7 @@ def _ordered(column: ColumnValues, cells: Cells, rule: Rule) -> np.ndarray:
     compare = COMPARISONS[rule.operator]
     value = rule.values[0]
     if ISO_DATE.fullmatch(value):
+        cells = _with_iso_dates(column, cells)
         is_no_date = ~cells.blank & ~cells.dates()
         if is_no_date.any():
             raise refusal(f"{quote(column.name)} has {column.examples(is_no_date)}. Write dates as 2024-01-31.")

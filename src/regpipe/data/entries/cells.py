@@ -69,6 +69,10 @@ class Cells:
     def distinct_numbers(self) -> np.ndarray:
         return np.unique(self.numbers[~np.isnan(self.numbers)])
 
+    def word_array(self) -> pa.Array:
+        """By entry, with null for a number or a blank."""
+        return arrays.from_texts([self.words.get(entry) for entry in range(len(self.numbers))])
+
     def text(self, entry: int) -> str:
         return self.words.get(entry) or self.spellings.get(entry) or number_text(self.numbers[entry])
 

@@ -13,7 +13,7 @@ from regpipe.names import quote
 
 Order = Literal["dmy", "mdy"]
 
-_SECONDS_A_DAY = 86_400
+SECONDS_A_DAY = 86_400
 _CELLS_TRIED = 100
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {
@@ -102,8 +102,8 @@ def _iso_days(texts: pa.Array) -> np.ndarray:
         with suppress(pa.ArrowInvalid):
             pc.cast(candidates[:_CELLS_TRIED], pa.timestamp("us", zone))  # failing is slow, so fail on a few
             microseconds = pc.cast(candidates, pa.timestamp("us", zone)).view(pa.int64())
-            whole, rest = np.divmod(arrays.to_numbers(microseconds), _SECONDS_A_DAY * 10**6)
-            days[chosen] = whole + rest / 10**6 / _SECONDS_A_DAY
+            whole, rest = np.divmod(arrays.to_numbers(microseconds), SECONDS_A_DAY * 10**6)
+            days[chosen] = whole + rest / 10**6 / SECONDS_A_DAY
             break
     return days
 
@@ -119,7 +119,7 @@ def _written_days(texts: pa.Array, order: Order | None, name: str) -> np.ndarray
             parts = pc.extract_regex(arrays.take(plain, chosen), f"^{form}$")
             as_typed = arrays.take(texts, chosen)
             dates = _dates(parts, as_typed, order, name, may_swap=form == _EITHER_WAY)
-            days[chosen] = dates + _seconds(parts.field("time")) / _SECONDS_A_DAY
+            days[chosen] = dates + _seconds(parts.field("time")) / SECONDS_A_DAY
     return days
 
 

@@ -50,8 +50,13 @@ class Computer:
         self._failed = set(dataset.definitions.faulty)
 
     @property
-    def is_within_more_rows(self) -> bool:
-        return self._population is not None
+    def lacks_rows_that_count(self) -> bool:
+        """Whether z and its kin rest on rows besides its own."""
+        if self._population is None:
+            return False
+        counts = self._population._counts
+        is_own = np.isin(self._population.inputs.cases.rows, self.inputs.cases.rows, kind="table")
+        return counts is None or bool(counts[~is_own].any())
 
     def within(self, cases: Cases) -> "Computer":
         """For some of its cases."""

@@ -20,6 +20,9 @@ class Definitions:
     named: tuple[str, ...] = ()  # the expressions under `compute`
     faulty: set[str] = field(default_factory=set)  # names whose problems are on record, and that cannot be made
 
+    def makes(self, name: str) -> bool:
+        return name in self.scales or name in self.expressions
+
     def inputs_of(self, name: str) -> list[str]:
         if name in self.scales:
             return [item.name for item in self.scales[name].items]
@@ -39,7 +42,7 @@ class Definitions:
         """The scales and computed variables that those names need, each after its inputs."""
         graph = {name: self.inputs_of(name) for name in self.reached_from(names)}
         order = TopologicalSorter(graph).static_order()
-        return [name for name in order if name in self.scales or name in self.expressions]
+        return list(filter(self.makes, order))
 
     def given(self, names: Iterable[str]) -> "Definitions":
         """For a file that has columns of these names."""

@@ -35,6 +35,13 @@ class Dataset:
     definitions: Definitions
     is_second_file: bool = False
 
+    def can_give(self, name: str) -> bool:
+        """Whether the file has every column that it takes."""
+        definitions = self.definitions
+        known = name if definitions.makes(name) else self.catalogue.lookup(name) or name
+        columns = [reached for reached in definitions.reached_from([known]) if not definitions.makes(reached)]
+        return all(map(self.catalogue.has_column, columns))
+
     def item_named(self, name: str) -> Item | None:
         """An expression reads a scale's item as the scale does, but never reversed."""
         scales = self.catalogue.study.scales
@@ -122,8 +129,7 @@ class Inputs:
         refuse_gap_marks(column)
         column.apply_range()
         cells = column.cells
-        words = arrays.from_texts([cells.words.get(entry) for entry in range(len(cells.numbers))])
-        return RawColumn(name, cells.numbers_by_row(), arrays.take(words, cells.codes))
+        return RawColumn(name, cells.numbers_by_row(), arrays.take(cells.word_array(), cells.codes))
 
     def dates(self, name: str) -> np.ndarray:
         """In days. Times hardly repeat, so only the cells that the study's keys could mean are cleaned as words."""
@@ -140,8 +146,7 @@ class Inputs:
         column.apply_recode()
         self.note(name, column)
         cells = column.cells
-        words = arrays.from_texts([cells.words.get(entry) for entry in range(len(cells.numbers))])
-        by_entry = parse_dates(words, spec.dates, name)
+        by_entry = parse_dates(cells.word_array(), spec.dates, name)
         is_no_date = np.isnan(by_entry) & ~cells.blank & ~cells.gap_marks()
         if is_no_date.any():
             fix = "Subtract plain numbers, such as years." if not cells.words else "Mend it with replace."
