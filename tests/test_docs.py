@@ -7,6 +7,7 @@ import shlex
 import shutil
 from textwrap import dedent
 
+import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 
@@ -62,6 +63,13 @@ def test_the_study_file_example(checkout):
     (checkout / "config").mkdir()
     (checkout / "config/config.yaml").write_text(examples("study-file.md", "yaml")[0])
     assert check_study(checkout)["main"].excluded == 2
+
+
+def test_the_computed_example(checkout):
+    (checkout / "config").mkdir()
+    (checkout / "config/config.yaml").write_text(examples("computing.md", "yaml")[0])
+    answers = pd.read_csv("data/raw/nuts.csv").loc[:, "price_chestnut":"quality_walnut"]
+    assert check_study(checkout)["main"].excluded == (answers.std(axis=1, skipna=False) == 0).sum()
 
 
 def test_the_library_example(checkout, capsys):

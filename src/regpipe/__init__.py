@@ -8,7 +8,7 @@ from regpipe.errors import RegpipeError, StudyError
 if TYPE_CHECKING:
     from regpipe.analysis.library import Regression, regress
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 RELEASE_DATE = "2027-01-04"
 __all__ = ["RegpipeError", "Regression", "StudyError", "regress"]
 

@@ -235,3 +235,21 @@ def test_a_rule_on_a_joined_column_is_idle_for_strangers(tmp_path):
 def test_the_data_file_named_again_is_joined_again(tmp_path):
     run = pipeline(study(tmp_path, body=MODEL + "    validation: {data: data/raw/data.csv}"))
     assert run.second_sample.sample.numbers("age").tolist() == run.sample.numbers("age").tolist()
+
+
+def test_a_suffix_does_not_hide_an_interleaved_scale(tmp_path):
+    other = panel().assign(a1=1, b1=2, a2=3)
+    body = MODEL.replace("age", "s") + "scales: {s: {items: a1_post to a2_post, range: [1, 5]}}"
+    assert 'takes in "b1"' in refusal(study(tmp_path, other, join="suffix: _post", body=body))
+
+
+def test_a_joined_header_does_not_win_over_a_questions_code(tmp_path):
+    main = survey().rename(columns={"stress": "Q1. How stressed are you?"})
+    folder = study(tmp_path, panel().rename(columns={"age": "Q1"}), main=main, body=MODEL.replace("age", "Q1"))
+    assert "suffix" in refusal(folder)
+
+
+def test_a_join_may_be_just_a_path(tmp_path):
+    folder = write_study(tmp_path, MODEL, settings="id: who, join: panel.csv")
+    panel().to_csv(folder / "panel.csv", index=False)
+    assert pipeline(folder).enter.n == 70

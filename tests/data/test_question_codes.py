@@ -1,7 +1,7 @@
 import pytest
 
 from regpipe.data.readers.question_codes import coded_questions
-from support import pipeline, survey, write_study
+from support import pipeline, refusal, survey, write_study
 
 
 @pytest.mark.parametrize(
@@ -37,6 +37,14 @@ def test_codes_and_whole_headers_name_the_same_columns(tmp_path):
         'scales: {s: {items: ["Q3[SQ001] to Q3[SQ003]"], reverse: [Q3_SQ002], range: [1, 5]}}\n'
         'models: {main: {outcome: Q1, predictors: [s, "Q2. How long did you sleep?"]}}'
     )
-    sample = pipeline(write_study(tmp_path, body, export)).sample
+    found = pipeline(write_study(tmp_path, body, export))
+    assert found.cleaned.recipe.scales["s"].items[2].name == "Q3[SQ003]"
+    sample = found.sample
     assert sample.numbers("Q1").tolist() == data.mood.tolist()
     assert sample.numbers("s").tolist() == (data.q1 + 6 - data.q2 + data.q3).tolist()
+
+
+def test_a_code_with_brackets_needs_quotes_in_a_list(tmp_path):
+    assert "Put quotes around a name with brackets" in refusal(
+        write_study(tmp_path, "scales:\n  s:\n    items: [Q3[a], b]")
+    )

@@ -152,3 +152,14 @@ def test_rules_and_order_read_dates_as_files_have_them(style):
     assert excluded({"Why": "started == 2024-03-02"}, data) == np.flatnonzero(times.day == 2).tolist()
     by_date, by_place = (regress(data, "mood", "sleep", order=name).to_dict() for name in ("started", "place"))
     assert by_date["assumptions"]["durbin_watson"] == by_place["assumptions"]["durbin_watson"]
+
+
+def test_a_header_may_hold_the_word_contains():
+    data = answers().assign(**{"check contains nuts": np.arange(80) % 20})
+    assert excluded({"Why": "check contains nuts == 3"}, data) == [3, 23, 43, 63]
+
+
+def test_an_analysis_of_an_earlier_release_can_be_repeated():
+    data = survey().assign(day=np.resize(["13.1.2024", "14.1.2024"], 80))
+    keys = {"exclude": {"Why": "day == 2024-01-13"}}
+    assert [regress(data, "mood", "sleep", read_as=release, **keys).enter.n for release in (None, "0.3.0")] == [40, 80]

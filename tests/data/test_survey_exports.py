@@ -12,6 +12,9 @@ import statsmodels.formula.api as smf
 from pytest import approx
 
 from regpipe import StudyError, regress
+from regpipe.archive.releases import EARLIER_RELEASES
+from regpipe.study.files import write_study_file
+from regpipe.study.load import load_study
 from support import MODEL, pipeline, refusal, survey, write_study
 
 DATA = survey(48)[["sleep", "stress", "mood"]]
@@ -148,6 +151,16 @@ def test_codes_that_their_labels_put_out_of_order(tmp_path, codes):
     advice = f"variables: {{x: {{{said.partition('as in ')[2]}}}}}"
     found = pipeline(spss(tmp_path, data, WITH_X + advice, variable_value_labels=labels))
     assert found.sample.numbers("x").tolist() == (scores + 1).tolist()
+
+
+@pytest.mark.parametrize("words", ["nie|oft|selten|immer", "nie|selten|oft|weiß nicht"])
+def test_labels_that_an_earlier_release_did_not_know(tmp_path, words):
+    data = DATA.assign(x=np.resize([1.0, 2, 3, 4], 48))
+    labels = {"x": dict(enumerate(words.split("|"), 1))}
+    folder = spss(tmp_path, data, WITH_X + "variables: {x: {type: numeric}}", variable_value_labels=labels)
+    assert words.split("|")[-1] in refusal(folder)
+    write_study_file(folder, EARLIER_RELEASES["0.3.0"].migrate(load_study(folder).study))
+    assert pipeline(folder).enter.n == 48
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from regpipe.archive.uses import find_uses
+from regpipe.data.cleaning.spans import expand
 from regpipe.data.records import Changes, Computation, Join
 from regpipe.data.sample.variables import Categorical
 from regpipe.data.table import RawTable
@@ -76,7 +77,7 @@ class Edition:
                         case[key] = cleaned_value(case[key], self.catalogue.spec(name), levels)
 
     def items(self, scale: str, key: str) -> list[str]:
-        return [name for text in getattr(self.study.scales[scale], key) for name in self.catalogue.expand(text)]
+        return [name for text in getattr(self.study.scales[scale], key) for name in expand(self.catalogue, text)]
 
     def new_path(self, path: str, suffix: str) -> str:
         """A neutral name, as the real one may hold a person's or a computer's."""

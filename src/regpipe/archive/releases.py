@@ -14,12 +14,14 @@ class Release:
     lacks: Callable[[Where], bool]  # whether a key was added to results.json later
 
 
-def _as_written(study: Study) -> dict[str, Any]:
-    return study.model_dump(mode="json", exclude_unset=True)
+def _as_in_0_3_0(study: Study) -> dict[str, Any]:
+    keys = study.model_dump(mode="json", exclude_unset=True)
+    keys["data"]["read_as"] = study.data.read_as or "0.3.0"
+    return keys
 
 
 def _as_in_0_1_0(study: Study) -> dict[str, Any]:
-    keys = _as_written(study)
+    keys = _as_in_0_3_0(study)
     keys["data"]["read_as"] = "0.1.0"
     keys["identify"] = "reports"
     for name, model in study.models.items():
@@ -46,18 +48,18 @@ _ADDED_TO_SCALES_IN_0_4_0 = [
 
 
 def _added_in_0_4_0(path: Where) -> bool:
-    return path[2:3] == ("scales",) and path[4:] in _ADDED_TO_SCALES_IN_0_4_0
+    return path == ("data", "read_as") or (path[2:3] == ("scales",) and path[4:] in _ADDED_TO_SCALES_IN_0_4_0)
 
 
 def _lacking_in_0_1_0(path: Where) -> bool:
     is_term_df = path[-3:-2] == ("terms",) and path[-1] == "df2"
-    return path == ("data", "read_as") or path[2:] in _ADDED_IN_0_2_0 or is_term_df or _added_in_0_4_0(path)
+    return path[2:] in _ADDED_IN_0_2_0 or is_term_df or _added_in_0_4_0(path)
 
 
 EARLIER_RELEASES = {
     "0.1.0": Release(_as_in_0_1_0, _lacking_in_0_1_0),
-    "0.2.0": Release(_as_written, _added_in_0_4_0),
-    "0.3.0": Release(_as_written, _added_in_0_4_0),
+    "0.2.0": Release(_as_in_0_3_0, _added_in_0_4_0),
+    "0.3.0": Release(_as_in_0_3_0, _added_in_0_4_0),
 }
 
 

@@ -31,6 +31,11 @@ class Reading:
     def is_guarded(self) -> bool:
         return is_guarded(self)
 
+    @property
+    def is_read_as_today(self) -> bool:
+        """False also for 0.3.0, which knew fewer labels, and no dates but ISO ones in a rule."""
+        return self.read_as is None
+
 
 @dataclass(frozen=True)
 class Join:
@@ -54,8 +59,8 @@ class Join:
 
 
 def is_guarded(file: FileOptions | Reading) -> bool:
-    """False where an old analysis is repeated: nothing is then mended or refused that was not at the time."""
-    return file.read_as is None
+    """False where an analysis of 0.1.0 is repeated: nothing is then mended or refused that was not at the time."""
+    return file.read_as != "0.1.0"
 
 
 @dataclass(frozen=True)

@@ -186,6 +186,7 @@ def _condition(text: str, vocabulary: Vocabulary) -> Rule:
             is_list = sign == "is repeated" and not vocabulary.is_name(subject)
             column, *also = _subjects(subject) if is_list else [_unquote(subject)]
             rules.append(Rule(column, sign, values, tuple(also)))
+    rules.sort(key=lambda rule: rule.operator.endswith("contains"))  # as in the header Food contains nuts, beside Food
     for knows in (vocabulary.is_name, vocabulary.is_expression):
         for rule in rules:
             if knows(rule.column):

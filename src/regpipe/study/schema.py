@@ -68,7 +68,7 @@ class FileOptions(Section):
     header_row: int | None = Field(default=None, ge=1, description="The row that holds the column names, from 1.")
     label_row: bool | None = Field(default=None, description="Whether the row under the names holds labels.")
     codebook: str | None = Field(default=None, description="A file of labels and missing codes, as archives hold.")
-    read_as: Literal["0.1.0"] | None = Field(
+    read_as: Literal["0.1.0", "0.3.0"] | None = Field(
         default=None, description="Reads the file as that release did, faults and all, to repeat an old analysis."
     )
 
@@ -370,12 +370,16 @@ def _as_typed(schema: dict[str, Any]) -> dict[str, Any]:
     about = {key: value for key, value in schema.items() if key in ("title", "description", "default")}
     forms = schema.get("anyOf") or [{key: value for key, value in schema.items() if key not in about}]
     filled = [form for form in forms if form != nothing]
-    single = [form["items"] for form in forms if form.get("items", {}).keys() & {"enum", "const"}]
+    single = [form["items"] for form in forms if form.get("items", {}).keys() & {"enum", "const", "anyOf"}]
     return about | {"anyOf": [*filled, *single, nothing]}
 
 
 def json_schema() -> str:
     schema = Study.model_json_schema()
+    joins = schema["$defs"]["DataSpec"]["properties"]["join"]
+    joins["items"] = {"anyOf": [joins["items"], {"type": "string"}]}
+    participants = schema["properties"]["participants"]
+    participants["anyOf"] = [{"$ref": participants.pop("$ref")}, {"type": ["array", "string"]}]
     for section in (schema, *schema["$defs"].values()):
         for key, value in section["properties"].items():
             if key == "models" or key not in section.get("required", ()):

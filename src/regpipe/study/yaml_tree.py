@@ -17,6 +17,7 @@ _HINTS = {
     r"^\s*```": "This line is a code fence. Delete it.",
     r"^\s*\u00a0|:\u00a0": "This line has a no-break space. Type an ordinary space in its place.",
     r"^\s*\w+:[^\s/\\]": "Put a space after the colon.",
+    r"^[^\"'#]*[:-] +[\[{][^\"'#]*\w\[\w+\]": 'Put quotes around a name with brackets, as in ["Q1[SQ001]"].',
     r'"[A-Za-z]:\\': "Write the path with forward slashes.",
 }
 

@@ -12,7 +12,6 @@ from regpipe.errors import Problems, StudyError, refusal
 from regpipe.names import fold, listing, matches, near_match, quote, tidy
 from regpipe.study.schema import Analysis, VariableSpec
 
-_NUMBERED = re.compile(r"(.*\D)\d+")
 _BY_NUMBER = re.compile(r"column \d+", re.IGNORECASE)
 _LONGEST_LABEL = 50
 
@@ -167,42 +166,6 @@ class Catalogue:
             short if fits else name, described, guessed=tuple(spec.guessed), computed_as=spec.computed_as or ""
         )
 
-    def expand(self, item: str) -> list[str]:
-        """One item, or "A1 to A5" in file order."""
-        ends = None if self.lookup(item) else re.fullmatch(r"(.+?) to (.+)", tidy(item), re.IGNORECASE)
-        if not ends:
-            return [self.require(item)]
-        return self.span(ends[1], ends[2])
-
-    def span(self, first: str, last: str) -> list[str]:
-        """Columns in file order, or computed variables in the study file's."""
-        ends = [self.require(first), self.require(last)]
-        if all(end in self.study.compute for end in ends):
-            computed = list(self.study.compute)
-            start, stop = sorted(map(computed.index, ends))
-            names = headers = computed[start : stop + 1]
-        else:
-            start, stop = sorted(map(self.position, ends))
-            between = {i: self.table.columns[i] for i in range(start, stop + 1)}
-            headers = [self._in_its_own_file(column) for column in between.values() if column.name]
-            names = [
-                column.name if self.positions(column.name) == [position] else f"column {position + 1}"
-                for position, column in between.items()
-                if column.name or (column.filled.any() and self.table.reading.is_guarded)
-            ]
-        strays = _of_another_stem(headers)
-        if strays:
-            raise refusal(
-                f"{quote(f'{first} to {last}')} means every column between those two, so it takes in "
-                f"{listing(list(map(quote, strays)), 3)}. List the items one by one."
-            )
-        return list(map(self.require, names))
-
-    def _in_its_own_file(self, column: RawColumn) -> str:
-        """Its header, without the suffix of a join."""
-        joins = [join for join in self.table.reading.joins if column.source and join.name == column.source.name]
-        return column.name.removesuffix(joins[0].suffix or "") if joins else column.name
-
     def check_declarations(self, problems: Problems) -> None:
         """A misspelt variable would otherwise lose its missing codes or range without a word."""
         for name, spec in self.study.variables.items():
@@ -226,14 +189,3 @@ class Catalogue:
                 problems.add(
                     f"{quote(name)} is already a {kind}. Give the computed variable a new name.", "compute", name
                 )
-
-
-def _of_another_stem(names: list[str]) -> list[str]:
-    """Questionnaires often interleave their scales, as in A1, B1, A2, B2."""
-    if not names:
-        return []
-    first = _NUMBERED.fullmatch(fold(names[0]))
-    last = _NUMBERED.fullmatch(fold(names[-1]))
-    if not (first and last and first[1] == last[1]):
-        return []
-    return [name for name in names if not re.match(rf"{re.escape(first[1])}\d", fold(name))]

@@ -41,7 +41,7 @@ def _condition(computer: Computer, rule: Rule, is_other_file: bool) -> Match:
     if rule.operator == "is repeated":
         return Match(are_repeats(inputs, names))
     if cases.ids is not None and catalogue.is_id(name) and rule.operator not in COMPARISONS:
-        match = by_id(rule, cases.ids)
+        match = by_id(catalogue, rule, cases.ids)
         return replace(match, is_met=match.is_met[cases.rows])
     column = inputs.uncoded(name)
     match = by_value(catalogue, column, rule, is_second_file=is_other_file)

@@ -54,7 +54,8 @@ def by_value(catalogue: Catalogue, column: ColumnValues, rule: Rule, *, is_secon
         recoded = whole.recoded()
         unmatched = [value for value in unmatched if not find(whole, recoded, value).any()]
         for value in [] if is_second_file else unmatched:
-            refuse_run_on(rule, value)
+            if column.is_read_as_today:
+                refuse_run_on(rule, value)
             if find is _equal:
                 refuse_impossible_value(whole, rule, value)
     is_listed = np.any(list(found.values()), axis=0)
@@ -62,7 +63,7 @@ def by_value(catalogue: Catalogue, column: ColumnValues, rule: Rule, *, is_secon
     return Match(signed(rule, is_listed)[cells.codes], tuple(unmatched), rows_by_value)
 
 
-def by_id(rule: Rule, ids: pa.Array) -> Match:
+def by_id(catalogue: Catalogue, rule: Rule, ids: pa.Array) -> Match:
     """For every row of the file."""
     if rule.operator in ("is missing", "is not missing"):
         return Match(signed(rule, ~arrays.matching(ids, ".")))
@@ -75,7 +76,7 @@ def by_id(rule: Rule, ids: pa.Array) -> Match:
         is_found = arrays.to_mask(pc.is_in(ids, listed))
         known = arrays.to_mask(pc.is_in(listed, ids))
     unmatched = tuple(value for value, is_known in zip(rule.values, known, strict=True) if not is_known)
-    for value in unmatched:
+    for value in unmatched if catalogue.table.reading.is_read_as_today else ():
         refuse_run_on(rule, value)
     return Match(signed(rule, is_found), unmatched)
 
@@ -109,7 +110,7 @@ def _equal(column: ColumnValues, cells: Cells, value: str) -> np.ndarray:
 
 def _with_iso_dates(column: ColumnValues, cells: Cells) -> Cells:
     """Each date as 2024-01-31 14:05:00, by the clock on which it was written."""
-    if not cells.words or cells.dates().sum() == len(cells.words):
+    if not column.is_read_as_today or cells.dates().sum() == len(cells.words):
         return cells
     local = pc.replace_substring_regex(cells.word_array(), _OFFSET, r"\1")
     days = parse_dates(local, column.spec.dates, column.name)

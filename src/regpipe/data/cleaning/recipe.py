@@ -6,6 +6,7 @@ from dataclasses import replace
 from regpipe import limits
 from regpipe.data.cleaning.catalogue import Catalogue
 from regpipe.data.cleaning.computing.definitions import Definitions
+from regpipe.data.cleaning.spans import expand
 from regpipe.data.records import Recipe
 from regpipe.data.roles import ROLES, with_roles
 from regpipe.errors import Problems, refusal
@@ -103,7 +104,7 @@ def _described(catalogue: Catalogue, problems: Problems) -> tuple[str, ...]:
         with problems.gather("participants", "describe", position):
             if catalogue.is_id(text):
                 raise refusal(f"{quote(text)} names the cases, so it cannot be described. Remove it.")
-            names += catalogue.expand(text)
+            names += expand(catalogue, text)
     return tuple(dict.fromkeys(names))
 
 

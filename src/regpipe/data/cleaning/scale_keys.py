@@ -1,6 +1,7 @@
 """A scale's items, resolved against the columns of a file."""
 
 from regpipe.data.cleaning.catalogue import Catalogue
+from regpipe.data.cleaning.spans import expand
 from regpipe.data.records import Item, ScaleKey
 from regpipe.errors import Problems
 from regpipe.names import matches, near_match, quote
@@ -67,5 +68,5 @@ def _expanded(catalogue: Catalogue, scale: str, key: str, problems: Problems) ->
     columns = []
     for position, text in enumerate(getattr(catalogue.study.scales[scale], key)):
         with problems.gather("scales", scale, key, position):
-            columns += catalogue.expand(text)
+            columns += expand(catalogue, text)
     return columns

@@ -52,6 +52,7 @@ class ColumnValues:
         self.recode = self.spec.recode or (self._scale.recode if self._scale else None)
         reading = catalogue.table.reading
         self.is_guarded = reading.is_guarded and not self.raw.metadata.is_clean
+        self.is_read_as_today = reading.is_read_as_today
         as_read = read_cells(self.raw, reading, is_numeric=self.spec.type == "numeric")
         if commas_are_words:
             as_read = as_read.with_commas_as_words()
@@ -191,7 +192,9 @@ class ColumnValues:
 
     def undeclared_codes(self, *, is_quantity: bool) -> list[float]:
         is_declared = self.spec.range or self.item or self.recode or not self.is_guarded
-        return [] if is_declared else suspected_codes(self.cells, is_quantity=is_quantity)
+        if is_declared:
+            return []
+        return suspected_codes(self.cells, is_quantity=is_quantity, by_label=self.is_read_as_today)
 
     def refuse_codes(self, codes: list[float], if_real: str = "give the variable a range that covers it") -> None:
         if codes:
@@ -236,7 +239,7 @@ class ColumnValues:
         raise refusal(f"{quote(self.name)} should hold numbers, but has {self.examples(words)}. {fix}")
 
     def _refuse_disordered_codes(self) -> None:
-        labels = given_labels(self.cells) if self.is_guarded else {}
+        labels = given_labels(self.cells) if self.is_guarded and self.is_read_as_today else {}
         if not are_out_of_order(labels):
             return
         named = [f"{number_text(code)} = {label}" for code, label in labels.items()]

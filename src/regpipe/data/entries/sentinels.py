@@ -18,9 +18,9 @@ def is_non_answer(words: str) -> bool:
     return any(language.key(words) in language.no_answer for language in languages())
 
 
-def suspected_codes(cells: Cells, *, is_quantity: bool) -> list[float]:
+def suspected_codes(cells: Cells, *, is_quantity: bool, by_label: bool = True) -> list[float]:
     """A category may well be coded 9, and the report shows it by name. In a quantity it would pass unseen."""
-    found = _labelled(cells) if is_quantity else []
+    found = _labelled(cells) if is_quantity and by_label else []
     ends = [np.fmin.reduce(cells.numbers), np.fmax.reduce(cells.numbers)]
     if np.isin(ends, [*_CODES, *_ALSO_SCORES, *_RATING_CODES]).any():
         present = ~np.isnan(cells.numbers) & (cells.counts > 0)

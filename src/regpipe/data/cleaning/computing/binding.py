@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from regpipe.data.cleaning.catalogue import Catalogue
 from regpipe.data.cleaning.cell_references import filled_in
+from regpipe.data.cleaning.spans import span
 from regpipe.errors import Problems, StudyError, refusal
 from regpipe.names import fold, number_text, quote, tidy
 from regpipe.study.expressions.functions import constant
@@ -56,7 +57,7 @@ class _Binder:
             case Name(name):
                 return self._name(name)
             case Span(first, last):
-                members = tuple(map(Name, self.catalogue.span(first, last)))
+                members = tuple(map(Name, span(self.catalogue, first, last)))
                 if len(members) == 1:
                     raise refusal(f"{quote(f'{first} to {last}')} is one column. Check its ends.")
                 return Span(members[0].name, members[-1].name, members)

@@ -24,7 +24,7 @@ def checked_words(inputs: Inputs, name: str, check: Check) -> tuple[np.ndarray, 
     catalogue = inputs.catalogue
     cases = inputs.cases
     if cases.ids is not None and catalogue.is_id(name) and rule.operator not in COMPARISONS:
-        is_met = matching.by_id(rule, cases.ids).is_met
+        is_met = matching.by_id(catalogue, rule, cases.ids).is_met
         return np.where(arrays.matching(cases.ids, "."), is_met, np.nan)[cases.rows], set(check.values)
     item = inputs.dataset.item_named(name)
     cleaned = inputs.recoded(name, item)
