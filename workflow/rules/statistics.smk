@@ -45,6 +45,7 @@ rule describe:
         model=first_made_by("fit"),
     params:
         plots=setting("plots"),
+        variables=setting("variables"),
     output:
         description=stored("describe", "model"),
     log:

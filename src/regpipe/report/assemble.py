@@ -56,7 +56,8 @@ class StudyContext:
 def assemble(folder: Path, study: Front, sections: list[Section], provenance: Provenance, *, full: bool) -> Document:
     words = load_words(folder)
     context = StudyContext(study, sections, provenance, full, words)
-    blocks = Writer(folder, context, words, prefix="", charts={}).blocks("report")
+    sections = _with_each_sample_once(sections, Writer(folder, context, words, prefix="", charts={}))
+    blocks = Writer(folder, replace(context, sections=sections), words, prefix="", charts={}).blocks("report")
     with blaming_templates(folder, "report.j2"):
         blocks = numbered(blocks, words["report"])
     return Document(
@@ -65,6 +66,28 @@ def assemble(folder: Path, study: Front, sections: list[Section], provenance: Pr
         paper=study.paper,
         blocks=[_with_note_label(block, words["report"]["note"]) for block in blocks],
     )
+
+
+def _with_each_sample_once(sections: list[Section], writer: Writer) -> list[Section]:
+    """A model whose participants have been described already refers back to that."""
+    first_models: dict[tuple[object, ...], str] = {}
+    shortened = []
+    for section in sections:
+        first = first_models.setdefault((section.sample_key, *map(_content, section.participants)), section.name)
+        shown = [block for block in section.participants if block in section.method]  # a template may leave it out
+        if shown and first != section.name:
+            start = section.method.index(shown[0])
+            rest = [block for block in section.method[start:] if block not in shown]
+            reference = writer.blocks("method/same_participants", first)
+            shortened.append(replace(section, method=section.method[:start] + reference + rest))
+        else:
+            shortened.append(section)
+    return shortened
+
+
+def _content(block: Block) -> object:
+    """Without the keys, which differ from model to model."""
+    return replace(block, key="") if isinstance(block, Table | Figure) else plain_text(block.text)
 
 
 def _title(blocks: list[Block]) -> str:

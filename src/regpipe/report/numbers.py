@@ -95,6 +95,12 @@ def exact(value: float) -> Markup:
     return Markup(format(Decimal(f"{value + 0.0:.10g}"), ",f").replace("-", "−"))
 
 
+def stated(value: float, *, commas: bool = True) -> str:
+    """A code, a cut or a constant in full, as plain text. Four digits take no comma, as they may be a year."""
+    has_commas = commas and abs(value) >= 10_000
+    return format(_decimal(value + 0.0), ",f" if has_commas else "f").replace("-", "−")
+
+
 @dataclass(frozen=True)
 class Style:
     """A number of decimals that some numbers share, or None where they differ too much in size for that."""

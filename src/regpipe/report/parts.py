@@ -42,6 +42,8 @@ class Section:
     fits: list[FitParts]
     reading: Reading
     changes: dict[str, Changes]
+    participants: list[Block]  # the stretch of `method` that describes them
+    sample_key: int  # equal for models that analyse the same cases with the same weights
 
     @property
     def blocks(self) -> list[Block]:

@@ -34,6 +34,8 @@ def write_section(folder: Path, name: str, fits: dict[str, Results], options: Op
         fits=[_fit_parts(context, writer) for context, writer in zip(contexts, writers, strict=True)],
         reading=described.reading,
         changes=described.changes,
+        participants=shared.blocks("method/participants"),
+        sample_key=described.sample_key,
     )
 
 

@@ -53,9 +53,9 @@ class Writer:
             "place": self._place,
         }
 
-    def blocks(self, name: str) -> list[Block]:
+    def blocks(self, name: str, *arguments: Any) -> list[Block]:
         with blaming_templates(self._folder, f"{name}.j2"):
-            return parse_blocks(self._part(name), self._placed)
+            return parse_blocks(self._part(name, *arguments), self._placed)
 
     def _part(self, name: str, *arguments: Any) -> Markup:
         """A template's text, or nothing where the model does not call for it."""

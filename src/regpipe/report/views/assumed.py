@@ -80,7 +80,7 @@ def _scale(context: FitContext, name: str, measure: Measure, key: ScaleKey) -> G
 
 def _column(context: FitContext, name: str, measure: Measure) -> GuessedColumn | None:
     changes = context.described.changes.get(name, Changes())
-    kind = "categorical" if measure.levels else "numeric"
+    kind = "categorical" if measure.levels or name in context.described.declared_levels else "numeric"
     column = GuessedColumn(
         label=context.label(name),
         missing_codes=list(changes.missing_codes) if "missing_codes" in measure.guessed else [],

@@ -23,6 +23,7 @@ from regpipe.diagnostics.normality import Mardia, mardia
 from regpipe.inference.records import Unavailable
 from regpipe.models.model import Model
 from regpipe.study.features import Feature
+from regpipe.study.schema import VariableSpec
 
 FIRST_ROWS = 5
 _LENIENT_SHARE = 0.75  # of a scale's items, for the estimate of what min_items would recover
@@ -38,6 +39,7 @@ class Description:
     changes: dict[str, Changes]
     computations: dict[str, Computation]  # each after its inputs
     computed_for_rules: dict[str, Computation]  # and for nothing else
+    declared_levels: dict[str, dict[str, str]]  # the label of each code, for what the study calls categorical
     scales: dict[str, Reliability]
     descriptives: dict[str, Descriptive]
     frequencies: dict[str, dict[str, Frequency]]
@@ -53,7 +55,9 @@ class Description:
         return replace(self, measures=with_labels(self.measures, labels))
 
 
-def run(cleaned: Cleaned, scored: Scored, model: Model, *, plots: bool) -> Description:
+def run(
+    cleaned: Cleaned, scored: Scored, model: Model, *, plots: bool, variables: dict[str, VariableSpec]
+) -> Description:
     sample = scored.sample
     weights = sample.design.weights
     factors = {name: factor for name in sample.variables if (factor := sample.categorical(name))}
@@ -70,6 +74,7 @@ def run(cleaned: Cleaned, scored: Scored, model: Model, *, plots: bool) -> Descr
         changes=cleaned.changes,
         computations=cleaned.computations,
         computed_for_rules=cleaned.computed_for_rules,
+        declared_levels=_declared_levels(variables),
         scales=_reliabilities(cleaned, scored, model),
         descriptives={name: describing.describe(sample.numbers(name), weights) for name in numeric},
         frequencies={name: describing.frequencies(factor, weights) for name, factor in factors.items()},
@@ -81,6 +86,14 @@ def run(cleaned: Cleaned, scored: Scored, model: Model, *, plots: bool) -> Descr
         first_rows=_first_rows(scored),
         matrix=describing.scatter_matrix(sample, numeric, pairs[numeric[0]]) if has_matrix else None,
     )
+
+
+def _declared_levels(variables: dict[str, VariableSpec]) -> dict[str, dict[str, str]]:
+    return {
+        name: {code: label for code, label in (spec.levels or {}).items() if code != label}
+        for name, spec in variables.items()
+        if spec.type == "categorical" or spec.implies_categories
+    }
 
 
 def _sample_key(sample: Sample) -> int:

@@ -46,7 +46,7 @@ def _within_levels(cleaned: Cleaned, scored: Scored, whole: Model, spec: ModelSp
     eligible = scored.eligible.categorical(name)
     assert analysed is not None and eligible is not None
     _refuse_too_many(name, len(analysed.levels), cells=len(scored.sample) * (len(whole.coding.columns) + 1))
-    settings = spec_settings(spec) | {"alpha": whole.alpha, "seed": seed, "plots": False}
+    settings = spec_settings(spec) | {"alpha": whole.alpha, "seed": seed, "plots": False, "variables": {}}
     problems = Problems()
     groups = {}
     for level in analysed.levels:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from regpipe.data.records import Measure
 from regpipe.report.context import FitContext
+from regpipe.report.views.method.computed import has_computed_variables
 from regpipe.verdicts.sample import small_levels
 
 
@@ -28,7 +29,7 @@ def build(context: FitContext) -> View | None:
     small = small_levels(context.described.frequencies)
     has_measures = bool(context.described.scales or context.results.coding.factors or small)
     has_empty_levels = any(measure.empty_levels for measure in measures.values())
-    if not (has_empty_levels or (context.options.full and has_measures)):
+    if not (has_empty_levels or has_computed_variables(context) or (context.options.full and has_measures)):
         return None
     return View(
         categorical=[

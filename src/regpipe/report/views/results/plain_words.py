@@ -8,6 +8,7 @@ from markupsafe import Markup
 from regpipe.report import numbers
 from regpipe.report.context import FitContext
 from regpipe.report.views.results.equation import shows_equation
+from regpipe.study.expressions.tree import Call, names_in
 from regpipe.study.terms import Term
 
 _LARGEST_EXPONENT = 700  # beyond it, exp overflows
@@ -21,11 +22,13 @@ class Difference:
     size: Markup  # of the predicted difference, without its sign
     unit: str  # of that size: percent (under a log), points (of a scale) or units
     is_higher: bool  # whether the case that is higher on the predictor is predicted to be higher
+    predictor_is_z: bool  # so that its unit is a standard deviation
+    outcome_is_z: bool
 
 
 @dataclass(frozen=True)
 class View:
-    difference: Difference | None  # none where no slope is significant, or under a square root
+    difference: Difference | None  # none with no significant slope, or where the comparison would be false
     has_several_predictors: bool
     equation_follows: bool
 
@@ -44,7 +47,7 @@ def build(context: FitContext) -> View | None:
 def _difference(context: FitContext, term: Term) -> Difference | None:
     predictor = term.parts[0]
     outcome = context.formula.outcome
-    if "sqrt" in (predictor.transform, outcome.transform):
+    if "sqrt" in (predictor.transform, outcome.transform) or _moves_with_another(context, predictor.variable):
         return None
     scales = context.described.scales
     change = context.fit.coefficients[term.name].b
@@ -67,4 +70,25 @@ def _difference(context: FitContext, term: Term) -> Difference | None:
         size=size,
         unit=unit,
         is_higher=change > 0,
+        predictor_is_z=step == "unit" and _is_z_score(context, predictor.variable),
+        outcome_is_z=unit == "units" and _is_z_score(context, outcome.variable),
     )
+
+
+def _is_z_score(context: FitContext, name: str) -> bool:
+    described = context.described
+    made = described.computations.get(name)
+    if made is None or described.changes[name].recode:
+        return False
+    return isinstance(made.expression, Call) and made.expression.function == "z"
+
+
+def _moves_with_another(context: FitContext, name: str) -> bool:
+    """No two cases differ in age and are alike in a square that was computed from it."""
+    sources: dict[str, set[str]] = {}
+    for computed, made in context.described.computations.items():
+        inputs = names_in(made.expression)
+        sources[computed] = {source for other in inputs for source in sources.get(other, {other})}
+    own = sources.get(name, {name})
+    others = (other for other in context.formula.predictors if other != name)
+    return any(not own.isdisjoint(sources.get(other, {other})) for other in others)

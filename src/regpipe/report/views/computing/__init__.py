@@ -1,0 +1,1 @@
+"""How computed variables were made, for the Method and for the appendix on exclusions."""
