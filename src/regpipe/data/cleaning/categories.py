@@ -142,7 +142,7 @@ def group_codes(column: ColumnValues, *, ignore_case: bool = False) -> np.ndarra
         names = arrays.take(arrays.from_texts(texts), cells.codes)
     else:
         names = identifiers(column.raw)
-    codes, _ = arrays.encode(pc.utf8_lower(names) if ignore_case else names)
+    codes, _ = arrays.encode(pc.utf8_lower(names) if ignore_case and cells.words else names)
     return np.where(cells.blank[cells.codes], -1, codes)
 
 

@@ -1,5 +1,6 @@
 """Dates as people write them. Whether the day or the month comes first is settled for a whole column."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Literal
 
@@ -64,10 +65,10 @@ def years_between(start: np.ndarray, end: np.ndarray) -> np.ndarray:
     earlier = np.minimum(start, end)[known]
     later = np.maximum(start, end)[known]
     month = _month_of(earlier)
-    first_of_month = _first_day(month)
+    first_of_month = _by_table(_first_day, month)
 
     def anniversary(years: np.ndarray) -> np.ndarray:
-        return earlier + (_first_day(month + 12 * years) - first_of_month)
+        return earlier + (_by_table(_first_day, month + 12 * years) - first_of_month)
 
     whole = (_month_of(later) - month) // 12
     whole -= anniversary(whole) > later
@@ -79,7 +80,14 @@ def years_between(start: np.ndarray, end: np.ndarray) -> np.ndarray:
 
 def _month_of(days: np.ndarray) -> np.ndarray:
     """Counted from January 1970."""
-    return np.floor(days).astype(np.int64).astype("datetime64[D]").astype("datetime64[M]").astype(np.int64)
+    whole_days = np.floor(days).astype(np.int64)
+    return _by_table(lambda day: day.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64), whole_days)
+
+
+def _by_table(convert: Callable[[np.ndarray], np.ndarray], values: np.ndarray) -> np.ndarray:
+    """The calendar is slow, and a large file has far more rows than days."""
+    low = values.min(initial=0)
+    return convert(np.arange(low, values.max(initial=0) + 1))[values - low]
 
 
 def _first_day(months: np.ndarray) -> np.ndarray:

@@ -15,6 +15,8 @@ _CANCELLED = 1e-14  # of a sum's first term
 def settled(values: np.ndarray) -> np.ndarray:
     """Each value that is a short decimal but for rounding error, as that decimal."""
     short = np.round(values, _DECIMALS)
+    if np.array_equal(short, values):
+        return values
     return np.where(np.abs(short - values) <= _SLIP * np.abs(values), short, values)
 
 
@@ -97,9 +99,10 @@ def _standard_deviation(columns: Iterable[np.ndarray], count: np.ndarray) -> np.
         is_known = ~np.isnan(values)
         count += is_known
         np.copyto(origin, values, where=np.isnan(origin))
-        distance = np.where(is_known, values - origin, 0)
+        distance = values - origin
+        distance[~is_known] = 0
         total += distance
-        squares += distance * distance
+        squares += np.square(distance, out=distance)
     return np.sqrt(np.maximum(squares - total * total / count, 0) / (count - 1))
 
 

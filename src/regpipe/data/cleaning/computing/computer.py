@@ -55,8 +55,11 @@ class Computer:
         if self._population is None:
             return False
         counts = self._population._counts
-        is_own = np.isin(self._population.inputs.cases.rows, self.inputs.cases.rows, kind="table")
-        return counts is None or bool(counts[~is_own].any())
+        return counts is None or bool(counts[~self._are_among(self._population)].any())
+
+    def _are_among(self, population: "Computer") -> np.ndarray:
+        """Which of the population's cases are its own."""
+        return np.isin(population.inputs.cases.rows, self.inputs.cases.rows, kind="table")
 
     def within(self, cases: Cases) -> "Computer":
         """For some of its cases."""
@@ -130,7 +133,7 @@ class Computer:
             if is_grouped:
                 assert isinstance(call.arguments[1], Name)
                 means = arithmetic.group_means(all_values, over_all.groups(call.arguments[1].name), population._counts)
-                return means[np.searchsorted(population.inputs.cases.rows, self.inputs.cases.rows)]
+                return means if population is self else means[self._are_among(population)]
             self.standards[call] = _standard(call, all_values, population._counts)
             values = all_values if population is self else None
         standard = self.standards[call]
