@@ -57,7 +57,6 @@ def test_a_formula_keeps_its_meaning(expression, formula):
         ("sum(q1 to q3, at_least=2)", "was the sum of q1, q2, and q3, from the values present if there were at least"),
         ("sd(q1 to q4, at_least=1)", "was the standard deviation of q1 to q4, from the values present if there were"),
         ("first(q1, q3)", "was the first of q1 and q3 that was not missing."),
-        ("has(pets, 2)", "was 1 if option 2 of pets was selected, and 0 if it was not or the question was left blank."),
         ("days(2021-01-01, day)", "was the number of days from 2021-01-01 to day."),
         ("age >= 30", "was 1 if age ≥ 30, and 0 otherwise. A computed variable was missing where its condition"),
         ('if(age < 30, "a<b", "*c*")', "was “a<b” if age < 30, and “*c*” otherwise."),
@@ -67,6 +66,19 @@ def test_a_formula_keeps_its_meaning(expression, formula):
 )
 def test_common_forms_are_put_in_words(expression, words):
     assert f"Made {words}" in prose(method({"made": expression}))
+
+
+@pytest.mark.parametrize(
+    ("expression", "ending", "analysed"),
+    [
+        ("has(pets, 2)", "(missing if the question was unanswered).", 30),
+        ("first(has(pets, 2), 0)", "or the question was unanswered.", 40),
+    ],
+)
+def test_a_blank_list_of_ticks_is_said_to_count_as_it_does(expression, ending, analysed):
+    text = prose(method({"made": expression}))
+    assert f"Made was 1 if option 2 of pets was selected, and 0 if it was not {ending}" in text
+    assert regress(answers(), "mood", ["made"], compute={"made": expression}).enter.n == analysed
 
 
 def test_a_band_has_the_label_of_its_own_code_unless_it_is_recoded():

@@ -20,6 +20,7 @@ from regpipe.study.expressions.tree import (
     Check,
     Expression,
     Name,
+    Number,
     Operation,
     Prefix,
     Span,
@@ -60,7 +61,7 @@ class Statistics:
 @dataclass(frozen=True)
 class Definition:
     label: str
-    form: str  # a function's name, or formula, copy, difference, centered, group_centered, has or choice
+    form: str  # a function's name, or formula, copy, difference, centered, group_centered, has_or_blank or choice
     operands: list[str]  # of a formula, the whole of it; of a choice, the value where no condition holds
     at_least: int | None = None  # the values that a row statistic needs, if not all
     bands: list[Band] = field(default_factory=list)
@@ -138,6 +139,8 @@ class Definer:
                 return Definition(label, "band", self._listed([value]), bands=_bands(cuts, levels))
             case Call("if", _):
                 return self._choice(label, tree, levels)
+            case Call("first", (Check(_, "has", _) as ticked, Number(0))):
+                return replace(self._form(label, ticked, levels), form="has_or_blank")
             case Call(function, arguments) if function in (*_OF_ONE_VALUE, *_OF_SEVERAL, *ROW_STATISTICS):
                 return Definition(label, function, self._listed(arguments), at_least=_values_needed(tree))
             case Check(subject, "has", (option,)):
