@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from regpipe import StudyError, regress
-from support import pipeline, survey, write_study
+from reports import document, prose
+from support import MODEL, pipeline, survey, write_study
 
 KEYS = {
     "id": "who",
@@ -163,3 +164,15 @@ def test_an_analysis_of_an_earlier_release_can_be_repeated():
     data = survey().assign(day=np.resize(["13.1.2024", "14.1.2024"], 80))
     keys = {"exclude": {"Why": "day == 2024-01-13"}}
     assert [regress(data, "mood", "sleep", read_as=release, **keys).enter.n for release in (None, "0.3.0")] == [40, 80]
+
+
+@pytest.mark.parametrize(
+    "keys, words",
+    [
+        ("", "the sum of q1, (6 − q2), and q3, if none was missing"),
+        (", min_items: 2, multiply: 2", "6 × mean(q1, 6 − q2, q3"),
+    ],
+)
+def test_a_scale_that_only_a_rule_uses_is_explained(tmp_path, keys, words):
+    body = f"exclude: {{Faking: lie > 25}}\nscales: {{lie: {{items: q1 to q3, range: [1, 5], reverse: q2{keys}}}}}\n"
+    assert words in prose(document(pipeline(write_study(tmp_path, body + MODEL))))

@@ -62,6 +62,8 @@ rule participants:
     input:
         cleaned=made_by("clean"),
         scored=made_by("score"),
+    params:
+        only_with("described"),
     output:
         participants=stored("participants", "model"),
     log:
@@ -303,7 +305,7 @@ rule gather:
         model=made_by("fit"),
         enter=made_by("enter"),
         description=made_by("describe"),
-        participants=made_by("participants"),
+        participants=if_made_by("participants"),
         diagnosis=made_by("assumptions"),
         influence=made_by("influence"),
         probes=made_by("probe"),

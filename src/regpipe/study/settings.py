@@ -52,6 +52,7 @@ def study_settings(study: Study, folder: Path, checksums: dict[str, str]) -> Set
         "variables": _without_labels(study.variables),
         "scales": _without_labels(study.scales),
         "labels": study.labels,
+        "described": study.participants.describe or None,
         "identifying_columns": study.identifying_columns,
         "keeps_ids": study.identify != "none",
         "prints_ids": study.identify == "reports",

@@ -44,13 +44,10 @@ class Cleaned:
 
     @property
     def computed_for_rules(self) -> dict[str, Computation]:
-        """The variables under `compute` that nothing but the rules needs."""
+        """The computed variables and scales that nothing but the rules needs."""
         needed = {name: made for rule in self.applied for name, made in rule.computations.items()}
-        return {
-            name: made
-            for name, made in needed.items()
-            if name in self.definitions.named and name not in self.computations
-        }
+        named = {*self.definitions.named, *self.definitions.scales} - {*self.computations, *self.recipe.scales}
+        return {name: made for name, made in needed.items() if name in named}
 
     @property
     def rows_left_by_rules(self) -> np.ndarray:

@@ -12,7 +12,7 @@ from regpipe.data.cleaning.computing.definitions import context_of
 from regpipe.data.cleaning.computing.evaluation import Evaluation, Found
 from regpipe.data.cleaning.computing.inputs import Dataset, Inputs, Log
 from regpipe.data.cleaning.guards.branches import refuse_branches
-from regpipe.data.cleaning.scale_scores import scale_scores
+from regpipe.data.cleaning.scale_scores import as_expression, scale_scores
 from regpipe.data.records import Computation, Item, Standard
 from regpipe.data.sample.cases import Cases
 from regpipe.data.sample.variables import Answers
@@ -105,7 +105,10 @@ class Computer:
         return problems.gather("scales", name) if name in study.scales else problems.gather()
 
     def _scale(self, name: str) -> RawColumn:
-        scores = scale_scores(self.items_of(name), self.dataset.definitions.scales[name])
+        key = self.dataset.definitions.scales[name]
+        scores = scale_scores(self.items_of(name), key)
+        tree = as_expression(key)
+        self.computations[name] = Computation(tree, public=tree, standards={}, reads_words=False, withheld=())
         return _as_made(RawColumn(name, scores))
 
     def _computed(self, name: str) -> RawColumn:

@@ -39,10 +39,13 @@ class Definitions:
         return waiting
 
     def steps_to(self, names: Iterable[str]) -> list[str]:
-        """The scales and computed variables that those names need, each after its inputs."""
+        """The scales and computed variables that they need: each after its inputs, and otherwise as written."""
         graph = {name: self.inputs_of(name) for name in self.reached_from(names)}
-        order = TopologicalSorter(graph).static_order()
-        return list(filter(self.makes, order))
+        steps = list(filter(self.makes, TopologicalSorter(graph).static_order()))
+        ranks = {name: rank for rank, name in enumerate(self.expressions)}
+        for name in steps:
+            ranks[name] = max(ranks.get(other, -1) for other in (name, *graph[name]))
+        return sorted(steps, key=ranks.__getitem__)
 
     def given(self, names: Iterable[str]) -> "Definitions":
         """For a file that has columns of these names."""
