@@ -12,6 +12,8 @@ FROM_ONE = [
     "Very dissatisfied|Dissatisfied|Neutral|Satisfied|Extremely satisfied",
     "Not at all awed|Slightly awed|Moderately awed|Very awed|Extremely awed",
     "Not difficult at all|Somewhat difficult|Very difficult|Extremely difficult",
+    "Very unfavorably|Somewhat unfavorably|Somewhat favorably|Very favorably",
+    "Not at all|To a small extent|To some extent|To a great extent|To a very great extent",
     "Very difficult|Difficult|Easy|Very easy",
     "Never|Rarely (once a year)|Sometimes (monthly)|Often (weekly)",
     "Trifft nicht zu|Trifft eher nicht zu|Trifft eher zu|Trifft voll zu",
@@ -72,6 +74,7 @@ def test_another_question_shows_what_was_offered():
         "Strongly disagree|Somewhat disagree|Neutral|Agree|Strongly agree",  # five points, or seven
         "Disagree|Not sure|Agree",
         "Never|Very rarely|Always",
+        "Never|Weekly|Daily",  # how many steps lay between is anyone's guess
         "Rarely|Seldom|Often",
         "Strongly disagree|Disagree|Slightly agree|Agree|Strongly agree",
         "Never|Sometimes|Often (since Ann left)",

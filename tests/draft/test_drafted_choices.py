@@ -43,6 +43,10 @@ def test_right_and_wrong_answers_are_a_scale_unless_one_is_none_of_these(tmp_pat
     assert offers(draft(tmp_path, columns | {"quiz4": (sum(TICKS) == 0).astype(int)}))["scales"] is None
 
 
+def test_columns_that_are_full_or_empty_are_no_tick_boxes(tmp_path):
+    assert "tick" not in draft(tmp_path, Y | {"V1": "Default", "V2": "Anonymous", "V3": ""}).text
+
+
 def test_a_missing_code_is_not_counted_as_a_tick(tmp_path):
     columns = named(["pets_1", "pets_2", "pets_3"], [np.where(ticks, 1, -99) for ticks in TICKS])
     drafted = draft(tmp_path, columns)

@@ -73,14 +73,57 @@ def test_a_total_and_a_reversed_copy_are_no_items(tmp_path):
     assert items_by_scale(tmp_path, columns) == {"calm": ["calm_1", "calm_2", "calm_3"]}
 
 
-@pytest.mark.parametrize("form", ["{} [{}]", "{} - {}", "{}/{}", "{}.{}", "job[SQ{2}]. {0} [{1}]"])
+@pytest.mark.parametrize("form", ["{} [{}]", "{} - {}", "{}/{}", "{}.{}"])
 def test_a_grid_gets_short_names(tmp_path, form):
-    headers = [form.format(QUESTION, row, number) for number, row in enumerate(ROWS)]
+    headers = [form.format(QUESTION, row) for row in ROWS]
     drafted = draft(tmp_path, named(headers, ratings(3)))
     names = ["job_enjoy_tasks", "job_pay_fair", "job_not_want"]
     assert offers(drafted)["scales"]["job"]["items"] == names
     assert [variable["column"] for variable in keys(drafted)["variables"].values()] == headers
     assert drafted.remarks == ["It offers these scales, switched off: job."]
+
+
+def test_questions_go_by_their_codes(tmp_path):
+    items = ratings(3, reverse=[1])
+    headers = [f"job[SQ{number}]. {QUESTION} [{row}]" for number, row in enumerate(ROWS)]
+    pay = "Q2. How much do you earn?"
+    columns = {"id. Response ID": range(N), "submitdate. Date": 1, "age. How old are you?": np.arange(N) % 50 + 18}
+    columns |= named(headers, items) | {pay: np.where(np.arange(N), np.arange(N) % 31, -99)}
+    drafted = offers(draft(tmp_path, columns))
+    assert (drafted["data"]["id"], drafted["participants"]) == ("id", {"describe": ["age"]})
+    assert drafted["scales"]["job"]["items"] == ["job_SQ0", "job_SQ1", "job_SQ2"]
+    assert list(drafted["variables"]) == ["Q2"]
+    sample = pipeline(started(tmp_path, columns, "job", pay)).sample
+    assert sample.numbers("job").tolist() == (items[0] + 6 - items[1] + items[2])[1:].tolist()
+
+
+def test_a_code_that_heads_several_columns_names_none(tmp_path):
+    columns = named([f"Q5. {QUESTION} [{row}]" for row in ROWS], ratings(3))
+    assert items_by_scale(tmp_path, columns) == {"Q5_scale": ["Q5_enjoy_tasks", "Q5_pay_fair", "Q5_not_want"]}
+
+
+def test_a_question_that_each_section_repeats_is_numbered(tmp_path):
+    columns = pd.DataFrame(np.transpose(ratings(3)), columns=["Ease of use", "Price", "Ease of use"])
+    assert keys(draft(tmp_path, columns, "ease_use_2", "Price"))["variables"] == {
+        "ease_use_1": {"column": "column 1"},
+        "Price": {"type": "numeric", "guessed": ["type"]},
+        "ease_use_2": {"column": "column 3"},
+    }
+
+
+def test_a_missing_code_of_most_items_is_that_of_all(tmp_path):
+    items = ratings(4)
+    items[2] = np.clip(items[2], 2, 3)
+    items[3] = np.arange(N) % 11 - 1  # another range, on which it may be an answer
+    for item in items[:3]:
+        item[0] = -1
+    items[3][items[3] > 2] = 0
+    drafted = offers(draft(tmp_path, named(["calm1", "calm2", "calm3", "calm4"], items)))
+    assert [name for name, variable in drafted["variables"].items() if variable["missing_codes"] == [-1]] == [
+        "calm1",
+        "calm2",
+        "calm3",
+    ]
 
 
 def test_a_grid_in_the_labels_keeps_its_columns_names(tmp_path):

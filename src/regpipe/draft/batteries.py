@@ -57,8 +57,21 @@ class Battery:
     @property
     def is_grid(self) -> bool:
         """Its headers or its labels start with one question."""
+        if self.shape is Shape.GRID:
+            return True
         starts = {guess.column.metadata.label[:_SHORTEST_QUESTION] for guess in self.rows}
-        return self.shape is Shape.GRID or [len(start) for start in starts] == [_SHORTEST_QUESTION]
+        return len(starts) == 1 and len(starts.pop()) == _SHORTEST_QUESTION
+
+    @property
+    def is_one_question(self) -> bool:
+        """So its rows offered the same answers. Q1 to Q9 are nine questions."""
+        is_numbered = self.shape is Shape.NUMBERED and not self.says_nothing
+        return is_numbered or self.is_grid
+
+    @property
+    def says_nothing(self) -> bool:
+        """Its stem could number any columns."""
+        return len(self.stem) == 1 or is_listed(self.stem, "scale.generic")
 
     def only(self, columns: list[ColumnGuess]) -> "Battery":
         return Battery(self.stem, self.shape, {guess: self.rows[guess] for guess in columns})

@@ -72,7 +72,8 @@ def _is_box(guess: ColumnGuess, values: list[str]) -> bool:
 def _are_ticked_or_blank(boxes: Battery, values: set[str]) -> bool:
     """A tick is the same mark in every box, or each box's own words or number."""
     used = [guess for guess in boxes.columns if _held(guess)]
-    if len(used) < 2 or len({guess.blank_count for guess in boxes.columns}) == 1:
+    ticked_by_some = [guess for guess in used if guess.blank_count]
+    if len(ticked_by_some) < 2 or len({guess.blank_count for guess in boxes.columns}) == 1:
         return False
     return all(map(_is_ticked, values)) or len(values) == len(used)
 

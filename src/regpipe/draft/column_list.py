@@ -2,9 +2,13 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from regpipe.draft.columns import ColumnGuess
 from regpipe.draft.guesses import Guesses
 from regpipe.names import listing, number_text, quote
+
+_LONGEST_ANSWER = 40
 
 
 def column_list(guesses: Guesses) -> Iterator[str]:
@@ -23,25 +27,41 @@ def column_list(guesses: Guesses) -> Iterator[str]:
 
 
 def _heading(guess: ColumnGuess) -> str:
-    if guess.name != guess.header:  # its header is under variables
-        return guess.name
-    label = guess.column.metadata.label
-    if not label and guess.header != guess.column.name:
-        label = guess.column.name
-    return f"{guess.name} {quote(label)}" if label else guess.name
+    if guess.header != guess.column.name:  # it is blank or repeated
+        label = guess.column.metadata.label or guess.column.name
+    elif guess.short_name:  # its header is under variables
+        label = ""
+    else:
+        label = guess.column.metadata.label
+    return guess.name if label in ("", guess.name) else f"{guess.name} {quote(label)}"
 
 
 def _contents(guess: ColumnGuess) -> str:
     if guess.cells is None:
         return guess.trouble
-    values = guess.values
-    if guess.is_numeric and len(values):
-        labels = guess.cells.labels
-        span = f"numbers from {values[0]:.10g} to {values[-1]:.10g}"
-        named = [f"{code} = {labels[code]}" for code in map(number_text, values[:50]) if code in labels]
-        return f"{span} ({listing(named, 8)})" if named else span
-    shown = list(map(quote, guess.shown_answers))
-    if shown:
-        others = len(guess.answers) - len(shown)
-        return f"text: {', '.join(shown)} and {others} more" if others else f"text: {listing(shown, len(shown))}"
-    return f"text, {len(guess.answers):,} different values" if guess.answers else "empty"
+    if guess.is_numeric and len(guess.values):
+        return _numbers(guess.values, guess.cells.labels)
+    if not guess.answers:
+        return "empty"
+    kind = "numbers and text" if len(guess.values) else "text"
+    shown = [quote(_cut(answer)) for answer in guess.shown_answers]
+    if not shown:
+        return f"{kind}, {len(guess.answers) + len(guess.values):,} different values"
+    others = len(guess.answers) - len(shown)
+    return f"{kind}: {', '.join(shown)} and {others} more" if others else f"{kind}: {listing(shown, len(shown))}"
+
+
+def _numbers(values: np.ndarray, labels: dict[str, str]) -> str:
+    low, high = map(_rounded, values[[0, -1]])
+    span = f"only {low}" if len(values) == 1 else f"numbers from {low} to {high}"
+    named = [f"{code} = {labels[code]}" for code in map(number_text, values[:50]) if code in labels]
+    return f"{span} ({listing(named, 8)})" if named else span
+
+
+def _rounded(number: float) -> str:
+    """Stata's 4.3 is 4.300000191."""
+    return f"{number:.12g}" if number.is_integer() else f"{number:.7g}"
+
+
+def _cut(answer: str) -> str:
+    return answer if len(answer) <= _LONGEST_ANSWER else f"{answer[:_LONGEST_ANSWER]}..."

@@ -1,10 +1,9 @@
 """What a data file suggests about each of its columns. These are guesses, for the user to confirm."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
@@ -13,7 +12,6 @@ from regpipe.data.entries.cells import Cells, read_cells
 from regpipe.data.entries.label_order import are_out_of_order, given_labels
 from regpipe.data.entries.ladders import (
     WIDEST_RATING,
-    Scores,
     closest_ladder,
     is_stock_answer,
     ordered_scores,
@@ -22,13 +20,15 @@ from regpipe.data.entries.ladders import (
 )
 from regpipe.data.entries.sentinels import is_non_answer, suspected_codes
 from regpipe.data.entries.survey_tools import PLACEHOLDERS
+from regpipe.data.readers.question_codes import question_codes
 from regpipe.data.table import RawColumn, RawTable
 from regpipe.draft.words import has_listed_word
 from regpipe.errors import StudyError
-from regpipe.names import fold, number_text
+from regpipe.names import as_number, fold, number_text
 
 MOST_ANSWERS = 12  # more are free text
 MOST_RATING_ANSWERS = WIDEST_RATING + 3  # a rating's points, and some ways not to answer
+_MOST_SHOWN = 8
 _MOST_STRAY_WORDS = 20
 _ROWS_EXAMINED = 20_000
 
@@ -45,15 +45,27 @@ class ColumnGuess:
     answers: list[str] = field(default_factory=list)  # in words, without the missing codes
     is_numeric: bool = False
     type: str | None = None
-    name: str = field(init=False)  # in the draft: the header, until it is given a shorter one
+    code: str = ""  # its question's, if that names no other column
+    short_name: str = ""  # one that the draft declares under variables
+    values: np.ndarray = field(init=False)  # the distinct numbers
 
     def __post_init__(self) -> None:
-        self.name = self.header
+        self.values = self.cells.distinct_numbers() if self.cells else np.empty(0)
 
-    @cached_property
-    def values(self) -> np.ndarray:
-        """The distinct numbers."""
-        return self.cells.distinct_numbers() if self.cells else np.empty(0)
+    @property
+    def own_name(self) -> str:
+        """The one that needs no declaration."""
+        return self.code or self.header
+
+    @property
+    def name(self) -> str:
+        return self.short_name or self.own_name
+
+    def add_missing_code(self, code: str) -> None:
+        assert self.cells is not None
+        self.missing_codes.append(code)
+        self.cells = self.cells.substitute([(self.cells.find(code), None)])
+        self.values = self.cells.distinct_numbers()
 
     @property
     def has_labels(self) -> bool:
@@ -66,27 +78,7 @@ class ColumnGuess:
     @property
     def shown_answers(self) -> list[str]:
         """Those that a draft may quote. Free text may be personal, so none of it is copied."""
-        return [answer[:40] for answer in self.answers[:8]] if len(self.answers) <= MOST_ANSWERS else []
-
-
-class Offered:
-    """Another question with all of a question's answers and more shows a point that nobody chose there."""
-
-    def __init__(self, columns: list[ColumnGuess]) -> None:
-        closed = (guess.answers for guess in columns if len(guess.answers) <= MOST_RATING_ANSWERS)
-        distinct = {frozenset(map(fold, answers)): answers for answers in closed}
-        self._by_answer: dict[str, list[frozenset[str]]] = defaultdict(list)
-        for folded, answers in distinct.items():
-            if ordered_scores(answers):
-                for answer in folded:
-                    self._by_answer[answer].append(folded)
-
-    def scores(self, answers: list[str]) -> Scores | None:
-        given = set(map(fold, answers))
-        sharing = min((self._by_answer.get(answer, []) for answer in given), key=len, default=[])
-        wider = [others for others in sharing if given < others]
-        closest = min(wider, key=len, default=frozenset[str]())
-        return ordered_scores(answers, closest)
+        return self.answers[:_MOST_SHOWN] if len(self.answers) <= MOST_ANSWERS else []
 
 
 def examined_numbers(columns: list[ColumnGuess], scores: Mapping[str, int | None] | None = None) -> np.ndarray:
@@ -107,8 +99,32 @@ def guess_columns(table: RawTable, rows: np.ndarray) -> list[ColumnGuess]:
     guesses = []
     for position, column in enumerate(table.columns):
         header = column.name if column.name and counts[column.name] == 1 else f"column {position + 1}"
-        guesses.append(_guess_column(header, position, column if len(rows) == table.rows else column.take(rows), table))
+        examined = column if len(rows) == table.rows else column.take(rows)
+        guesses.append(_guess_column(header, position, examined, table))
+    _add_codes(guesses)
     return guesses
+
+
+def _add_codes(columns: list[ColumnGuess]) -> None:
+    uses = Counter(fold(name) for guess in columns for name in (guess.column.name, *guess.column.metadata.aliases))
+    for guess in columns:
+        codes = question_codes(guess.column.metadata)
+        if codes and uses[fold(codes[-1])] == 1:
+            guess.code = codes[-1]  # without brackets, it needs no quotes in a list
+
+
+def share_missing_codes(rows: list[ColumnGuess]) -> None:
+    """One row of a question may have too few answers to show that its -1 is the code that it is in most others."""
+    for code in dict.fromkeys(code for guess in rows for code in guess.missing_codes):
+        number = as_number(code)
+        if number is None:
+            continue
+        coded = [guess for guess in rows if code in guess.missing_codes]
+        answers = np.concatenate([guess.values for guess in coded])
+        uncoded = [guess for guess in rows if np.setdiff1d(guess.values, answers).tolist() == [number]]
+        if len(uncoded) < len(coded):
+            for guess in uncoded:
+                guess.add_missing_code(code)
 
 
 def _guess_column(header: str, position: int, column: RawColumn, table: RawTable) -> ColumnGuess:

@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from regpipe.data.cleaning.catalogue import Catalogue
+from regpipe.data.entries.ladders import in_likely_order
 from regpipe.draft.batteries import Shape
-from regpipe.draft.columns import MOST_ANSWERS, ColumnGuess, Offered
+from regpipe.draft.columns import MOST_ANSWERS, ColumnGuess
 from regpipe.draft.guesses import Guesses
 from regpipe.draft.model import NamedModel
+from regpipe.draft.recodes import assumption
 from regpipe.draft.scales import ScaleGuess
 from regpipe.draft.yaml_text import flow, guessed_entry, line
 from regpipe.names import listing, quote
@@ -34,15 +36,15 @@ def variable_lines(guesses: Guesses, model: NamedModel, catalogue: Catalogue) ->
         *(found.column for found in guesses.tick_lists.values()),
     }
     for guess in guesses.columns:
-        # A model that names a column by its header needs its keys under that, and not only under its short name.
-        names = [guess.name, guess.header] if guess.header in model.roles else [guess.name]
+        # A model that names a column as the file does needs its keys under that, and not only under its short name.
+        names = [guess.name, guess.own_name] if guess.own_name in model.roles else [guess.name]
         for name in dict.fromkeys(names):
-            if guess in no_measurements and name == guess.header and name not in model.roles:
+            if guess in no_measurements and name == guess.own_name and name not in model.roles:
                 continue
             role = model.roles.get(name, "item" if guess in is_item_used else "predictor")
             is_used = name in model.roles or (name == guess.name and is_item_used.get(guess, False))
-            declaration = _variable(guess, role, guesses.offered, is_used=is_used)
-            if name != guess.header:
+            declaration = _variable(guess, role, guesses, is_used=is_used)
+            if name != guess.own_name:
                 yield from _renamed(name, _shortest_header(guess, catalogue), declaration)
             elif declaration.keys:
                 yield guessed_entry(name, declaration.keys, declaration.doubts, is_active=declaration.is_active)
@@ -51,7 +53,7 @@ def variable_lines(guesses: Guesses, model: NamedModel, catalogue: Catalogue) ->
 def _shortest_header(guess: ColumnGuess, catalogue: Catalogue) -> str:
     """The words of its row, where they are enough to find it."""
     rows = [alias for alias in guess.column.metadata.aliases if guess.header.endswith(alias)]
-    return next((row for row in rows if catalogue.positions(row) == [guess.position]), guess.header)
+    return next((row for row in rows if catalogue.positions(row) == [guess.position]), guess.own_name)
 
 
 def _renamed(name: str, header: str, declaration: _Declaration) -> Iterator[str]:
@@ -67,7 +69,7 @@ def _renamed(name: str, header: str, declaration: _Declaration) -> Iterator[str]
         yield line("    ", f"guessed: {flow(list(declaration.keys))}", [], is_active=False)
 
 
-def _variable(guess: ColumnGuess, role: str, offered: Offered, *, is_used: bool) -> _Declaration:
+def _variable(guess: ColumnGuess, role: str, guesses: Guesses, *, is_used: bool) -> _Declaration:
     declaration = _Declaration(is_active=is_used)
     if guess.missing_codes:
         declaration.add("missing_codes", guess.missing_codes, "these seem to mean no answer")
@@ -75,12 +77,12 @@ def _variable(guess: ColumnGuess, role: str, offered: Offered, *, is_used: bool)
         declaration.add("replace", guess.anchors, "these seem to be points of a rating")
     is_worded = guess.has_labels or not len(guess.values)
     if 1 < len(guess.answers) <= MOST_ANSWERS and role != "item" and is_worded:
-        scores = offered.scores(guess.answers)
+        scores = guesses.scores_of(guess)
         if scores and (role == "outcome" or len(scores) > 2):
-            declaration.add("recode", scores, "the order and spacing of the answers")
+            declaration.add("recode", scores, assumption(scores))
         elif role == "outcome":
-            numbered = {answer: i for i, answer in enumerate(guess.answers, 1)}
-            declaration.add("recode", numbered, "these are in no order; number them from low to high")
+            numbered = {answer: i for i, answer in enumerate(in_likely_order(guess.answers), 1)}
+            declaration.add("recode", numbered, "their order or spacing is not known; number them from low to high")
             declaration.is_active = False
     takes_type = role == "predictor" or (role == "outcome" and guess.has_labels and guess.type == "numeric")
     is_worth_stating = is_used or guess.has_labels or guess.type == "categorical"
@@ -109,6 +111,8 @@ def _scale_doubts(scale: ScaleGuess) -> Iterator[str]:
     if scale.unordered:
         yield 'put each answer\'s score in place of its "?", or null if it is no answer'
     yield "the items, and which end is high"
+    if scale.recode:
+        yield assumption(scale.recode)
     yield "range must be what was possible, not only what was chosen"
     if scale.reverse:
         yield "the reversed items run against the rest"

@@ -1,16 +1,19 @@
 """All that a data file suggests, before any of it is written down."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
+from regpipe.data.entries.ladders import Scores
 from regpipe.data.entries.survey_tools import marked_as_tests
 from regpipe.data.table import RawTable
 from regpipe.draft.batteries import Battery, find_batteries
 from regpipe.draft.choices import TickBoxes, listed_options, ranking, tick_boxes
-from regpipe.draft.columns import ColumnGuess, Offered, guess_columns
+from regpipe.draft.columns import ColumnGuess, guess_columns, share_missing_codes
 from regpipe.draft.naming import Names, in_brief, one_word, topic_of
 from regpipe.draft.people import IdGuess, guess_demographics, guess_ids
+from regpipe.draft.recodes import Offered
 from regpipe.draft.scales import ScaleGuess, guess_scales
 from regpipe.draft.weights import guess_weights
 
@@ -41,6 +44,18 @@ class Guesses:
     def id(self) -> IdGuess | None:
         return self.ids[0] if self.ids else None
 
+    def scores_of(self, guess: ColumnGuess) -> Scores | None:
+        """An answer that any row of a question has was offered in all."""
+        if guess in self._worded_scales:
+            return self._worded_scales[guess].recode
+        return self.offered.scores(guess.answers, [guess])
+
+    @cached_property
+    def _worded_scales(self) -> dict[ColumnGuess, ScaleGuess]:
+        worded = [scale for scale in self.scales.values() if scale.recode or scale.unordered]
+        shared = [scale for scale in worded if scale.is_offered or scale.battery.is_one_question]
+        return {item: scale for scale in shared for item in scale.battery.rows}
+
 
 def guess_all(table: RawTable) -> Guesses:
     columns = guess_columns(table, _participants(table))
@@ -48,7 +63,10 @@ def guess_all(table: RawTable) -> Guesses:
     no_answers = {*(found.column for found in guesses.ids), *guesses.weights}
     answers = [guess for guess in columns if guess not in no_answers]
     names = Names(name for guess in columns for name in (guess.header, *guess.column.metadata.aliases))
+    names.number_repeated_headers(columns)
     for battery in find_batteries(answers):
+        if battery.is_one_question:
+            share_missing_codes(battery.columns)
         _add_battery(guesses, battery, names)
     for guess in answers:
         _add_tick_list(guesses, guess, names)

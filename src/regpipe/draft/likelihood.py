@@ -17,7 +17,7 @@ def is_likely_scale(battery: Battery, items: list[ColumnGuess], span: tuple[floa
         return len(battery.rows) == 2 and _is_likely_pair(battery, rows) and _is_a_usual_rating(items, span)
     if battery.shape is Shape.NEIGHBOURS:
         return _is_a_usual_rating(items, span)
-    if is_listed(battery.stem, "scale.generic") or len(battery.stem) == 1:
+    if battery.says_nothing:
         # Picked here and there from columns that are all numbered, they share a range by chance.
         stretch = items[-1].position - items[0].position + 1
         return len(items) >= 0.8 * min(stretch, len(battery.rows))
@@ -41,13 +41,13 @@ def _is_counted(row: str) -> bool:
 
 def _is_likely_pair(battery: Battery, rows: list[str]) -> bool:
     if battery.shape is Shape.NUMBERED:
-        says_nothing = len(battery.stem) == 1 or is_listed(battery.stem, "scale.generic")
         numbers = sorted(re.sub(r"^0|(?<=\d)\D+", "", row).lower() for row in rows)
-        return not says_nothing and numbers in (["1", "2"], ["a", "b"])
+        return not battery.says_nothing and numbers in (["1", "2"], ["a", "b"])
     if battery.shape is Shape.NEIGHBOURS:
         return False
     is_contrast = all(is_listed(row, "scale.contrasts") for row in rows)
-    return not is_contrast and not all(len(row.split()) < 4 and has_listed_word(row, "scale.occasions") for row in rows)
+    are_occasions = all(len(row.split()) < 4 and has_listed_word(row, "scale.occasions") for row in rows)
+    return not is_contrast and not are_occasions
 
 
 def _is_a_usual_rating(items: list[ColumnGuess], span: tuple[float, float]) -> bool:

@@ -16,12 +16,11 @@ from regpipe.study.schema import Analysis, DataSpec, ScaleSpec, VariableSpec
 class NamedModel:
     outcome: str | None = None
     predictors: list[str] = field(default_factory=list)
-    roles: dict[str, str] = field(default_factory=dict)  # outcome or predictor, by a scale's or column's name or header
+    roles: dict[str, str] = field(default_factory=dict)  # outcome or predictor, by a scale's or column's name
 
 
 def catalogue_of(table: RawTable, data: DataSpec, guesses: Guesses) -> Catalogue:
-    renamed = [guess for guess in guesses.columns if guess.name != guess.column.name]
-    variables = {guess.name: VariableSpec(column=guess.header) for guess in renamed}
+    variables = {guess.name: VariableSpec(column=guess.own_name) for guess in guesses.columns if guess.short_name}
     scales = {name: ScaleSpec.model_construct() for name in guesses.scales}
     return Catalogue(Analysis.model_construct(data=data, variables=variables, scales=scales), table)
 
@@ -56,4 +55,4 @@ def _as_drafted(catalogue: Catalogue, guesses: Guesses, variable: str) -> str:
     """A column may have been given in other letters, or by an alias."""
     found = catalogue.positions(variable)
     is_declared = variable in catalogue.study.scales or variable in catalogue.study.variables
-    return variable if is_declared or len(found) != 1 else guesses.columns[found[0]].header
+    return variable if is_declared or len(found) != 1 else guesses.columns[found[0]].own_name

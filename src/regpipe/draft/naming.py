@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from regpipe.draft.batteries import Battery, Shape
+from regpipe.draft.columns import ColumnGuess
 from regpipe.draft.words import UNSPACED, keywords, length_in_letters
 from regpipe.names import fold
 
@@ -35,21 +36,30 @@ class Names:
         return self.new(f"{topic}_scale" if fold(topic) in self._taken else topic)
 
     def shorten_columns(self, battery: Battery, topic: str) -> None:
-        """All of them or none, so that they look alike. A long name that an author made up stays."""
-        if not any(_is_wordy(guess.header) for guess in battery.rows):
+        """All of them or none, so that they look alike. A code or long name that an author made up stays."""
+        if not any(_is_wordy(guess.own_name) for guess in battery.rows):
             return
         prefix = one_word(topic)
         words = {guess: keywords(row) for guess, row in battery.rows.items()}
         uses = Counter(word for row in words.values() for word in set(row))
         for number, (guess, row) in enumerate(battery.rows.items(), 1):
             if battery.shape is Shape.NUMBERED:
-                guess.name = self.new(f"{prefix}_{row}")
+                guess.short_name = self.new(f"{prefix}_{row}")
                 continue
             telling = [word for word in words[guess] if uses[word] < len(words) and word not in prefix.split("_")]
             if topic.endswith("_etc") and telling:  # it is named after its first row, which the others need not be
-                guess.name = self.new(one_word(_joined(telling)))
+                guess.short_name = self.new(one_word(_joined(telling)))
             else:
-                guess.name = self.new(f"{prefix}_{_joined(telling) or number}")
+                guess.short_name = self.new(f"{prefix}_{_joined(telling) or number}")
+
+    def number_repeated_headers(self, columns: list[ColumnGuess]) -> None:
+        """As where a form asks the same questions in each section. They would otherwise go by their positions."""
+        seen = Counter[str]()
+        for guess in columns:
+            header = guess.column.name
+            seen[header] += 1
+            if header and header != guess.header and (guess.answers or len(guess.values)):
+                guess.short_name = self.new(f"{one_word(header)}_{seen[header]}")
 
 
 def _is_wordy(header: str) -> bool:

@@ -28,7 +28,7 @@ class IdGuess:
 
 def guess_ids(columns: list[ColumnGuess]) -> list[IdGuess]:
     """From the best. One that repeats comes first, as the analysis must then allow for it."""
-    traits = [guess for guess in columns if guess.cells and is_listed(guess.header, "id.fixed_traits")]
+    traits = [guess for guess in columns if guess.cells and is_listed(guess.own_name, "id.fixed_traits")]
     found = [_as_id(guess, traits) for guess in columns if guess.column.name and not guess.column.metadata.fault]
     return sorted(filter(None, found), key=_merit, reverse=True)
 
@@ -38,7 +38,7 @@ def _merit(guess: IdGuess) -> tuple[bool, ...]:
         not guess.differing_trait,
         guess.repeats > 0,
         not guess.has_gaps,
-        not is_listed(guess.column.header, "id.counters"),
+        not is_listed(guess.column.own_name, "id.counters"),
     )
 
 
@@ -100,7 +100,7 @@ def _as_id(guess: ColumnGuess, traits: list[ColumnGuess]) -> IdGuess | None:
 def _is_an_answer(guess: ColumnGuess, codes: np.ndarray) -> bool:
     """A few people's rows would stand together, or be as many for each."""
     counts = np.bincount(codes)
-    if len(counts) > _MOST_CODES or squeezed(guess.header) == "id":
+    if len(counts) > _MOST_CODES or squeezed(guess.own_name) == "id":
         return False
     stand_together = np.count_nonzero(np.diff(codes)) < 2 * len(counts)
     return guess.has_labels or not (stand_together or counts.min() >= 0.8 * counts.max())

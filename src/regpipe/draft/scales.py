@@ -9,11 +9,20 @@ from itertools import pairwise
 import numpy as np
 
 from regpipe.data.entries.label_order import given_labels
-from regpipe.data.entries.ladders import WIDEST_RATING, Ladder, Scores, closest_ladder, is_stock_answer, ordered_scores
+from regpipe.data.entries.ladders import (
+    WIDEST_RATING,
+    Ladder,
+    Scores,
+    closest_ladder,
+    in_likely_order,
+    is_stock_answer,
+    ordered_scores,
+)
 from regpipe.draft.batteries import Battery, Shape
 from regpipe.draft.coherence import Coherence
-from regpipe.draft.columns import MOST_RATING_ANSWERS, ColumnGuess, Offered, examined_numbers
+from regpipe.draft.columns import MOST_RATING_ANSWERS, ColumnGuess, examined_numbers
 from regpipe.draft.likelihood import is_likely_scale
+from regpipe.draft.recodes import Offered, uses
 from regpipe.draft.words import is_listed
 from regpipe.names import fold
 
@@ -106,8 +115,8 @@ def _answered_alike(columns: list[ColumnGuess]) -> list[list[ColumnGuess]]:
 
 def _share_a_rating(first: ColumnGuess, second: ColumnGuess) -> bool:
     if first.is_numeric and second.is_numeric:
-        spans = [_span(guess) for guess in (first, second)]
-        return bool(spans[0] and spans[1] and abs(spans[0][1] - spans[1][1]) <= 1)
+        highs = [span[1] for span in (_span(first), _span(second)) if span]
+        return len(highs) == 2 and max(highs) - min(highs) <= 1
     if not all(0 < len(guess.answers) <= MOST_RATING_ANSWERS for guess in (first, second)):
         return False
     return bool(ordered_scores(_distinct_wordings([first, second])))
@@ -125,7 +134,7 @@ def _rated_in_words(columns: list[ColumnGuess], offered: Offered) -> _Rated | No
     candidates = [item for item in columns if len(_wordings(item)) <= MOST_RATING_ANSWERS]
     ladder = closest_ladder([answer for item in candidates for answer in _wordings(item)])
     items = [item for item in candidates if _is_rated_in_words(_wordings(item), ladder)]
-    recode = offered.scores(_distinct_wordings(items)) or offered.scores(_without_strays(items))
+    recode = offered.scores(_distinct_wordings(items), items) or offered.scores(_without_strays(items), items)
     if len(items) < 2 or not recode:
         return None
     scores = [score for score in recode.values() if score is not None]
@@ -134,26 +143,28 @@ def _rated_in_words(columns: list[ColumnGuess], offered: Offered) -> _Rated | No
 
 def _without_strays(items: list[ColumnGuess]) -> list[str]:
     """An answer that one person wrote in gets no score, so a run stops and names it."""
-    uses = Counter[str]()
-    for item in items:
-        assert item.cells is not None
-        for entry, word in item.cells.words.items():
-            uses[fold(word)] += int(item.cells.counts[entry])
-    return [answer for answer in _distinct_wordings(items) if uses[fold(answer)] != 1 or is_stock_answer(answer)]
+    return [answer for answer in _distinct_wordings(items) if is_stock_answer(answer) or uses(answer, items) > 1]
 
 
 def _unordered_scale(battery: Battery) -> ScaleGuess | None:
-    """A grid whose rows share their answers, in words of no known order."""
+    """A question whose rows share their answers, in words of no known order or spacing."""
+    if not battery.is_one_question:
+        return None
     closed = [guess for guess in battery.columns if 1 < len(guess.answers) <= MOST_RATING_ANSWERS]
     closed = list(filter(_is_chosen_from_a_list, closed))
-    uses = Counter(fold(answer) for guess in closed for answer in guess.answers)
-    shared = {answer for answer, count in uses.items() if count > 1}
+    rows_with = Counter(fold(answer) for guess in closed for answer in guess.answers)
+    shared = {answer for answer, rows in rows_with.items() if rows > 1}
     items = [guess for guess in closed if len(shared.intersection(map(fold, guess.answers))) > len(guess.answers) / 2]
-    answers = sorted(answer for answer in _distinct_wordings(items) if fold(answer) in shared)
-    if not battery.is_grid or len(items) < 3 or not 2 < len(answers) <= _MOST_UNORDERED:
+    answers = [answer for answer in _distinct_wordings(items) if fold(answer) in shared or is_stock_answer(answer)]
+    if len(items) < 3 or not 2 < len(answers) <= _MOST_UNORDERED:
         return None
-    left_out = _left_out(battery, items)
-    return ScaleGuess(battery.only(items), (1, len(answers)), is_offered=True, unordered=answers, left_out=left_out)
+    return ScaleGuess(
+        battery.only(items),
+        range=(1, len(answers)),
+        is_offered=battery.is_grid,
+        unordered=in_likely_order(answers),
+        left_out=_left_out(battery, items),
+    )
 
 
 def _left_out(battery: Battery, items: list[ColumnGuess]) -> list[ColumnGuess]:
@@ -181,7 +192,7 @@ def _wordings(item: ColumnGuess) -> list[str]:
 
 
 def _is_rated_in_words(answers: list[str], ladder: Ladder) -> bool:
-    return bool(ordered_scores(answers)) or any(fold(answer) in ladder.rungs for answer in answers)
+    return any(answer in ladder.rungs for answer in answers) or bool(ordered_scores(answers))
 
 
 def _answers(item: ColumnGuess) -> Counter[float]:

@@ -13,16 +13,17 @@ _HEAVIEST_BIRTH = 5000  # in grams
 
 def guess_weights(columns: list[ColumnGuess]) -> list[ColumnGuess]:
     """From the likeliest."""
-    has_design = any(is_listed(guess.header, "weight.design") for guess in columns)
+    has_design = any(is_listed(guess.own_name, "weight.design") for guess in columns)
     has_bodies = any(has_listed_word(guess.header, "weight.body") for guess in columns)
     possible = [guess for guess in columns if _could_be_weights(guess)]
-    known = [guess for guess in possible if is_listed(guess.header, "weight.survey") and not _varies_like_bodies(guess)]
+    named = [guess for guess in possible if is_listed(guess.own_name, "weight.survey")]
+    known = [guess for guess in named if not _varies_like_bodies(guess)]
     likely = [guess for guess in possible if _is_likely(guess, has_design=has_design, has_bodies=has_bodies)]
     return list(dict.fromkeys([*sorted(known, key=_place_in_list), *likely]))
 
 
 def _place_in_list(guess: ColumnGuess) -> int:
-    name = squeezed(guess.header)
+    name = squeezed(guess.own_name)
     return next(place for place, entry in enumerate(entries("weight.survey")) if re.fullmatch(entry, name))
 
 
@@ -43,9 +44,8 @@ def _is_likely(guess: ColumnGuess, *, has_design: bool, has_bodies: bool) -> boo
     mean, variation = _mean_and_variation(guess)
     averages_one = abs(mean - 1) < (0.02 if has_bodies else 0.15)
     counts_a_population = mean > _HEAVIEST_PERSON and variation > 0.4
-    return bool(
-        averages_one or counts_a_population or (has_design and not has_bodies and not _varies_like_bodies(guess))
-    )
+    suits_the_design = has_design and not has_bodies and not _varies_like_bodies(guess)
+    return averages_one or counts_a_population or suits_the_design
 
 
 def _varies_like_bodies(guess: ColumnGuess) -> bool:

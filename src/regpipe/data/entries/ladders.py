@@ -57,6 +57,13 @@ def closest_ladder(answers: Collection[str]) -> Ladder:
     return closest_ladders(answers)[0]
 
 
+def in_likely_order(answers: Collection[str]) -> list[str]:
+    """For the user to score. Those of the closest ladder come first, from low to high."""
+    rungs = closest_ladder(answers).rungs
+    on_ladder = sorted(filter(rungs.__contains__, sorted(answers)), key=rungs.__getitem__)
+    return [*on_ladder, *sorted(set(answers) - set(on_ladder))]
+
+
 def _holding_most(ladders: list[Ladder], answers: Collection[str]) -> list[Ladder]:
     counts = [ladder.count(answers) for ladder in ladders]
     most = max(counts)
@@ -123,8 +130,8 @@ def _by_ladder(answers: list[str], also_offered: Iterable[str]) -> dict[str, int
     if not likely:
         return None
     best = likely[0]
-    # A gap is believed only if each ladder with these words can account for them.
-    if best.is_far_fetched or (best.has_gap and not all(by_ladder)) or not all(map(best.is_spaced_like, likely)):
+    is_gap_in_doubt = best.has_gap and not all(by_ladder)  # some ladder with these words cannot account for them
+    if best.is_far_fetched or is_gap_in_doubt or not all(map(best.is_spaced_like, likely)):
         return None
     return {answer: place + best.first_score for answer, place in zip(answers, best.places, strict=True)}
 
@@ -133,8 +140,10 @@ def _by_words_before_glosses(answers: list[str]) -> dict[str, int] | None:
     """As in Never, Rarely (once a year), Sometimes (monthly) and Often (weekly). A lone gloss may be a write-in."""
     words = [re.sub(r" ?[(（].*[)）]$", "", answer) for answer in answers]
     glossed = set(answers) - set(words)
-    scores = _by_ladder(words, ()) if len(glossed) >= _FEWEST_GLOSSES else None
-    return scores and dict(zip(answers, scores.values(), strict=True))
+    if len(glossed) < _FEWEST_GLOSSES:
+        return None
+    scores = _by_ladder(words, ())
+    return dict(zip(answers, scores.values(), strict=True)) if scores else None
 
 
 def _is_unsure(answer: str) -> bool:
@@ -157,9 +166,9 @@ def _placing_in(form: tuple[int, ...], ladder: Ladder, rungs: list[int], offered
     skipped = [rung for rung in form if min(offered) < rung < max(offered) and rung not in offered]
     has_gap = bool(skipped) and len(offered) > 2
     # A set that the file lacks is likelier than several gaps, or than one between two sides with no middle.
-    is_far_fetched = has_gap and (0 not in offered if ladder.two_sided else len(skipped) > 1)
+    is_unusual = 0 not in offered if ladder.two_sided else len(skipped) > 1
     places = list(map(form.index, rungs))
-    return _Placing(places, len(form) - len(offered), ladder.first_score, has_gap, is_far_fetched)
+    return _Placing(places, len(form) - len(offered), ladder.first_score, has_gap, has_gap and is_unusual)
 
 
 def _likeliest(placings: list[_Placing]) -> list[_Placing]:

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import pairwise
 from typing import Any
 
 from regpipe.data.entries.languages import Language, languages
@@ -66,15 +65,11 @@ class Ladder:
         return [tuple(sorted(offered))] if differs_only_at_the_ends else []
 
     def may_be_all(self, offered: dict[int, str]) -> bool:
-        """Whether answers that are no known set could be every point of a question, or a run of its points."""
+        """Whether answers that are no known set are safely one step apart: two, or a run with no rung left out."""
         if self._is_order_in_doubt(offered):
             return False
-        if len(offered) == 2:
-            return True
-        if self.two_sided:
-            return min(offered) > 0 or max(offered) < 0
-        widest_step = max(after - before for before, after in pairwise(sorted(offered)))
-        return widest_step <= max(self.rungs.by_key.values()) / 2
+        is_a_run = max(offered) - min(offered) == len(offered) - 1
+        return len(offered) == 2 or is_a_run
 
     def _is_order_in_doubt(self, offered: dict[int, str]) -> bool:
         loose = [rung for rung, answer in offered.items() if self.is_loose(answer)]

@@ -26,6 +26,11 @@ def coded_questions(headers: list[str]) -> list[Metadata]:
     return metadata
 
 
+def question_codes(metadata: Metadata) -> list[str]:
+    """As written, and then without brackets. Where a row of labels gave the aliases, they are no codes."""
+    return [] if metadata.label in metadata.aliases else list(metadata.aliases)
+
+
 def _header_pattern(separator: str | None) -> re.Pattern[str]:
     if separator is None:
         between = rf"{re.escape(_USUAL_SEPARATOR)}(?: |$)"
