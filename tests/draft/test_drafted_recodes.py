@@ -13,7 +13,7 @@ def answered(words, times=None):
 
 def test_the_draft_says_how_many_points_it_assumed(tmp_path):
     [four] = draft(tmp_path, {"mood": answered(FOUR)} | Y, "mood", "y").lines_to_confirm
-    assert "scored 1 to 4, so renumber if" in four
+    assert "scored 1 to 4, so renumber if" in four and "a middle one" in four
     [five] = draft(tmp_path, {"mood": answered(AGREEMENT[[0, 2, 3, 4]])} | Y, "mood", "y").lines_to_confirm
     assert "scored 1 to 5, leaving 2 for what nobody chose" in five
 

@@ -114,16 +114,12 @@ def test_a_question_that_each_section_repeats_is_numbered(tmp_path):
 def test_a_missing_code_of_most_items_is_that_of_all(tmp_path):
     items = ratings(4)
     items[2] = np.clip(items[2], 2, 3)
-    items[3] = np.arange(N) % 11 - 1  # another range, on which it may be an answer
+    items[3] = np.arange(N) % 4 - 1  # beside a 0, it is an answer
     for item in items[:3]:
         item[0] = -1
-    items[3][items[3] > 2] = 0
-    drafted = offers(draft(tmp_path, named(["calm1", "calm2", "calm3", "calm4"], items)))
-    assert [name for name, variable in drafted["variables"].items() if variable["missing_codes"] == [-1]] == [
-        "calm1",
-        "calm2",
-        "calm3",
-    ]
+    variables = offers(draft(tmp_path, named(["calm1", "calm2", "calm3", "calm4"], items)))["variables"]
+    codes = {name: variable["missing_codes"] for name, variable in variables.items()}
+    assert codes == {"calm1": [-1], "calm2": [-1], "calm3": [-1]}
 
 
 def test_a_grid_in_the_labels_keeps_its_columns_names(tmp_path):

@@ -48,12 +48,19 @@ def uses(answer: str, items: Iterable[ColumnGuess]) -> int:
     return sum(int(item.cells.counts[item.cells.find(answer)].sum()) for item in items if item.cells)
 
 
+def score_range(scores: Scores) -> tuple[int, int]:
+    """From 1 even if nobody chose that."""
+    points = [score for score in scores.values() if score is not None]
+    return min(*points, 1), max(points)
+
+
 def assumption(scores: Scores) -> str:
     """What the data cannot confirm of a recode."""
-    points = [score for score in scores.values() if score is not None]
-    low = min(*points, 1)
-    high = max(points)
-    unchosen = [str(point) for point in range(low, high) if point not in points]
+    low, high = score_range(scores)
+    scored = f"scored {low} to {high}"
+    unchosen = [str(point) for point in range(low, high) if point not in scores.values()]
     if unchosen:
-        return f"scored {low} to {high}, leaving {listing(unchosen)} for what nobody chose"
-    return f"scored {low} to {high}, so renumber if the question had an answer that nobody chose, such as a middle one"
+        return f"{scored}, leaving {listing(unchosen)} for what nobody chose"
+    has_a_middle = (high - low) % 2 == 0
+    example = "" if has_a_middle else ", such as a middle one"
+    return f"{scored}, so renumber if the question had an answer that nobody chose{example}"

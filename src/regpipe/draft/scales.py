@@ -22,7 +22,7 @@ from regpipe.draft.batteries import Battery, Shape
 from regpipe.draft.coherence import Coherence
 from regpipe.draft.columns import MOST_RATING_ANSWERS, ColumnGuess, examined_numbers
 from regpipe.draft.likelihood import is_likely_scale
-from regpipe.draft.recodes import Offered, uses
+from regpipe.draft.recodes import Offered, score_range, uses
 from regpipe.draft.words import is_listed
 from regpipe.names import fold
 
@@ -137,8 +137,7 @@ def _rated_in_words(columns: list[ColumnGuess], offered: Offered) -> _Rated | No
     recode = offered.scores(_distinct_wordings(items), items) or offered.scores(_without_strays(items), items)
     if len(items) < 2 or not recode:
         return None
-    scores = [score for score in recode.values() if score is not None]
-    return _Rated(items, range=(min(*scores, 1), max(scores)), recode=recode)
+    return _Rated(items, range=score_range(recode), recode=recode)
 
 
 def _without_strays(items: list[ColumnGuess]) -> list[str]:
