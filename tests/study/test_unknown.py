@@ -4,6 +4,7 @@ import tomllib
 import pytest
 from ruamel.yaml import YAML
 
+from regpipe.data.joining.join import names_to_match
 from regpipe.errors import StudyError
 from regpipe.study.load import validate
 from support import ROOT
@@ -81,10 +82,10 @@ def test_no_listed_word_is_a_key_that_regpipe_has(place):
 
 def is_valid(place, keys):
     try:
-        validate(study_with(place, keys))
+        study = validate(study_with(place, keys))
+        return all(names_to_match(study, join) for join in study.data.join)
     except StudyError:
         return False
-    return True
 
 
 def test_every_example_is_valid_somewhere():
