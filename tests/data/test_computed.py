@@ -281,3 +281,16 @@ def test_new_cases_may_give_the_computed_variable_and_must_give_a_group_mean(tmp
     assert predicted(tmp_path, "group_mean(sleep, school)", "x\n6.5\n") == [6.5]
     with pytest.raises(StudyError, match='a column named "x"'):
         predicted(tmp_path, "group_mean(sleep, school)", "sleep,school\n5,1\n")
+
+
+def test_a_mean_that_two_variables_share_withholds_its_name_in_both():
+    compute = {name: f'{name[:-1]} - grand_mean(who == "P007")' for name in ("sleep2", "stress2")}
+    made = regress(survey(), "mood", list(compute), compute=compute).cleaned.computations
+    assert [computation.withheld for computation in made.values()] == [("P007",)] * 2
+
+
+def test_an_expression_does_not_hide_what_cleaning_did_to_a_predictor():
+    data = survey().replace({"site": {"east": "East"}})
+    data.loc[:9, "site"] = "east"
+    found = regress(data, "mood", ["site", "x"], compute={"x": "sleep * (site == north)"})
+    assert found.cleaned.changes["site"].merged == {"East": ["east"]}

@@ -153,6 +153,13 @@ def test_codes_that_their_labels_put_out_of_order(tmp_path, codes):
     assert found.sample.numbers("x").tolist() == (scores + 1).tolist()
 
 
+def test_labelled_codes_that_are_only_described_are_counted(tmp_path):
+    data = DATA.assign(x=np.resize([1.0, 2, 3], 48))
+    body = WITH_X.replace(", x]", "]") + "participants: [x]"
+    folder = spss(tmp_path, data, body, variable_value_labels={"x": {1: "North", 2: "South", 3: "West"}})
+    assert pipeline(folder).participants["x"].counts == {"North": 16, "South": 16, "West": 16}
+
+
 @pytest.mark.parametrize("words", ["nie|oft|selten|immer", "nie|selten|oft|weiß nicht"])
 def test_labels_that_an_earlier_release_did_not_know(tmp_path, words):
     data = DATA.assign(x=np.resize([1.0, 2, 3, 4], 48))

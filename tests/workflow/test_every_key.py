@@ -52,6 +52,7 @@ CHANGES = [
     ("identify", "reports", WITH_ID | FULL),
     ("exclude", {"Stressed": "stress > 8"}, VALIDATING | PREDICTING),
     ("compute", {"trait2": "z(trait) * 2"}, COMPUTING | VALIDATING),
+    ("participants.describe", ["sex", "trait"], {f"{MODEL}.by": "site", f"{MODEL}.predictors": ["sleep"]}),
     ("title", "Another", {}),
     ("authors", ["A. Writer"], {}),
     ("note", "Made up.", {}),

@@ -64,8 +64,11 @@ def test_the_workflow_and_the_library_give_the_same_numbers_for_every_stage(tmp_
         "predict": [{"sleep": 7, "stress": 3, "site": "east"}],
         "by": "sex",
     }
-    run(write_study(tmp_path, f"models: {json.dumps({'main': {'outcome': 'mood'} | keys})}\n{BRIEF}"), workers=workers)
-    in_memory = regress(survey(), "mood", **keys)
+    top = {"compute": {"load": "z(w) + q1"}, "participants": ["load"], "exclude": {"Why": "load > 5 and sex == f"}}
+    body = "".join(f"{key}: {json.dumps(value)}\n" for key, value in top.items())
+    body += f"models: {json.dumps({'main': {'outcome': 'mood'} | keys})}\n{BRIEF}"
+    run(write_study(tmp_path, body), workers=workers)
+    in_memory = regress(survey(), "mood", **keys, **top)
     assert [name for name in stages_in(analyses) if getattr(in_memory, name) is None] == []
     assert results(tmp_path)["main"] == json.loads(json.dumps(in_memory.to_dict()))
 

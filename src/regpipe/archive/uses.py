@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from regpipe.data.cleaning.catalogue import Catalogue
-from regpipe.data.cleaning.clean import Cleaner, cleaner_of, cleaner_of_second_file
+from regpipe.data.cleaning.clean import cleaner_of, cleaner_of_second_file
 from regpipe.data.cleaning.cleaned import Cleaned
+from regpipe.data.cleaning.cleaner import Cleaner
 from regpipe.data.cleaning.computing.computer import Computer
 from regpipe.data.sample.score import Scored, score
 from regpipe.data.table import RawTable

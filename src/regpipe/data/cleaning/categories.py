@@ -42,6 +42,11 @@ def is_categorical(column: ColumnValues) -> bool:
     return len(values) == 2 and bool(labels)
 
 
+def has_only_labelled_codes(column: ColumnValues) -> bool:
+    cells = column.cells
+    return bool(cells.labels) and all(cells.label(entry) for entry in cells.filled())
+
+
 def _check_not_quantities(column: ColumnValues) -> None:
     """A column of 5 kg, 7 kg and so on, or of dates, would otherwise quietly become dozens of categories."""
     words = list(column.cells.words.values())[: limits.LEVELS]

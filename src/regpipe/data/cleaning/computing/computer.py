@@ -125,26 +125,28 @@ class Computer:
         return _as_made(replace(column, name=name))
 
     def _across_rows(self, evaluation: Evaluation, call: Call, needed: np.ndarray) -> np.ndarray:
+        argument = call.arguments[0]
         population = self._population or self
-        is_grouped = call.function == "group_mean"
-        values = None
-        if is_grouped or call not in self.standards:
-            if population is not self:
-                population.make(names_in(call))
-            over_all = Evaluation(population.inputs, population._across_rows, evaluation.found)
-            all_values = over_all.in_every_case(call.arguments[0], over_all.everyone)
-            if is_grouped:
-                assert isinstance(call.arguments[1], Name)
-                means = arithmetic.group_means(all_values, over_all.groups(call.arguments[1].name), population._counts)
-                return means if population is self else means[self._are_among(population)]
-            self.standards[call] = _standard(call, all_values, population._counts)
-            values = all_values if population is self else None
+        if call.function == "group_mean":
+            assert isinstance(call.arguments[1], Name)
+            over_all = population._evaluation_of(call, evaluation.found)
+            values = over_all.in_every_case(argument, over_all.everyone)
+            means = arithmetic.group_means(values, over_all.groups(call.arguments[1].name), population._counts)
+            return means if population is self else means[self._are_among(population)]
+        if call not in self.standards and population is not self:
+            over_all = population._evaluation_of(call, evaluation.found)
+            over_all.numbers(call, over_all.everyone)  # which settles its standard
+        if call in self.standards:
+            values = evaluation.numbers(argument, needed)
+        else:
+            values = evaluation.in_every_case(argument, evaluation.everyone)
+            self.standards[call] = _standard(call, values, self._counts)
         standard = self.standards[call]
-        if call.function != "z":
-            return np.array(standard.center)
-        if values is None:
-            values = evaluation.numbers(call.arguments[0], needed)
-        return (values - standard.center) / standard.spread
+        return (values - standard.center) / standard.spread if call.function == "z" else np.array(standard.center)
+
+    def _evaluation_of(self, call: Call, found: Found) -> Evaluation:
+        self.make(names_in(call))
+        return Evaluation(self.inputs, self._across_rows, found)
 
     @cached_property
     def _counts(self) -> np.ndarray | None:

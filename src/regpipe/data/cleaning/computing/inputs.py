@@ -84,10 +84,13 @@ class Inputs:
         return column
 
     def note(self, name: str, column: ColumnValues | None = None) -> None:
-        if name not in self.dataset.definitions.scales:
+        """A column's first reading stands, unless a scale reads it later."""
+        if name in self.dataset.definitions.scales:
+            return
+        if name not in self.log.changes or (column and column.item):
             self.log.changes[name] = column.changes if column else Changes()
-            ends = column.ends() if column else ()
-            self.log.measures.setdefault(name, replace(self.catalogue.unlabelled_measure(name), ends=ends))
+        ends = column.ends() if column else ()
+        self.log.measures.setdefault(name, replace(self.catalogue.unlabelled_measure(name), ends=ends))
 
     def answers(self, name: str, item: Item | None) -> Answers:
         if (name, item) not in self.numbers_read:
