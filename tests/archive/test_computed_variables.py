@@ -20,6 +20,8 @@ STUDY = """compute:
   high: band(ratio, 1, 2)
   spread: sd(q1 to q4)
   age: years(born, 2027-01-01)
+  older: age >= 60
+  richer: band(income, 400)
   doubled: 2 * trait
   peers: group_mean(doubled, clinic) + w
   friend: remark contains "dr okapi" or email == "zebra9@example.org" or has(pets, Tapir) or stress > 8
@@ -33,7 +35,7 @@ variables:
   high: {levels: {1: Low, 2: Middle, 3: High}}
 scales:
   trait: {items: q1 to q4, range: [1, 5], reverse: q2}
-participants: [sex, income]
+participants: [sex, richer]
 """
 
 
@@ -75,24 +77,24 @@ def published(tmp_path, model, kind="used"):
 def test_plain_numbers_are_computed_again_and_a_rules_columns_stay_out(tmp_path):
     record, study = published(tmp_path, "predictors: [high, standard]")
     assert study.compute == {"ratio": "sleep / stress", "standard": "z(trait)", "high": "band(ratio, 1, 2)"}
-    columns = ["row", "excluded", "sleep", "stress", "mood", "q1", "q2", "q3", "q4", "sex", "income"]
+    columns = ["row", "excluded", "sleep", "stress", "mood", "q1", "q2", "q3", "q4", "sex", "richer"]
     assert record.columns == {"data/raw/data.csv": columns}
     assert record.formulas["spread"] == "sd(q1 to q4)"
 
 
 def test_what_is_made_of_dates_words_or_ids_is_held_ready_made(tmp_path):
     record, study = published(tmp_path, "predictors: [age, peers, friend, reachable]")
-    assert record.ready_made == ["age", "peers", "friend", "reachable"]
+    assert record.ready_made == ["age", "richer", "peers", "friend", "reachable"]
     assert not {"born", "clinic", "remark", "pets", "phone", "w"} & set(record.columns["data/raw/data.csv"])
     assert study.variables["peers"].computed_as == "group_mean(doubled, clinic) + w, where doubled = 2 * trait"
 
 
 def test_a_row_that_a_model_leaves_out_keeps_no_more_than_it_must(tmp_path):
     record, _ = published(tmp_path, "predictors: standard, exclude: {Stressed: stress > 8}")
-    assert record.ready_made == ["standard"]
+    assert record.ready_made == ["standard", "richer"]
     rows = pd.read_csv(tmp_path / "published/data/raw/data.csv")
     assert rows[rows.excluded_from_model_1.notna()].dropna(axis=1, how="all").shape[1] == 2
-    assert rows.loc[4, ["q1", "sex", "income"]].isna().tolist() == [False, True, True]
+    assert rows.loc[4, ["q1", "sex", "richer"]].isna().tolist() == [False, True, True]
 
 
 def test_new_cases_and_a_computed_design_carry_over(tmp_path):
@@ -102,7 +104,7 @@ def test_new_cases_and_a_computed_design_carry_over(tmp_path):
 
 def test_a_study_without_its_data_quotes_nobody(tmp_path):
     _, study = published(tmp_path, "predictors: [age, friend]", kind="none")
-    assert list(study.compute) == ["age", "friend"]
+    assert list(study.compute) == ["age", "richer", "friend"]
     assert study.exclude["Slow"] == "seconds > 3 * grand_median(seconds)"
 
 
@@ -115,3 +117,8 @@ def test_a_joined_file_goes_with_the_main_one(tmp_path, kind):
     )
     assert pipeline(tmp_path / "published").enter.r2 == original.enter.r2
     assert record.columns.get("zebra.csv") == (["mail", "sex", "born", "income"] if kind == "raw" else None)
+
+
+def test_a_band_gives_away_no_exact_age_or_income(tmp_path):
+    record, _ = published(tmp_path, "predictors: older")
+    assert record.columns["data/raw/data.csv"] == ["row", "excluded", "mood", "sex", "richer", "older"]

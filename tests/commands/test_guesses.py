@@ -79,9 +79,10 @@ def test_ends_in_unknown_words_stop_the_run(tmp_path):
     assert '"Left" in data row 1' in refusal(drafted(tmp_path, cycled(["Left", *[2, 3, 4] * 4, "Right"])))
 
 
-def test_another_question_shows_a_point_that_nobody_chose(tmp_path):
-    data = cycled([*AGREEMENT[:2], *AGREEMENT[3:]]).assign(other=AGREEMENT * 12)
-    assert pipeline(drafted(tmp_path, data)).sample.numbers("x")[:4].tolist() == [1, 2, 4, 5]
+@pytest.mark.parametrize("repeats, scores", [(1, [1, 2, 4, 5]), (10, [1, 2, 3, 4])])
+def test_another_question_shows_a_point_that_nobody_chose_unless_somebody_would_have(tmp_path, repeats, scores):
+    data = cycled([*AGREEMENT[:2], *AGREEMENT[3:]] * repeats + AGREEMENT[3:] * 30).assign(other=AGREEMENT * 12)
+    assert pipeline(drafted(tmp_path, data)).sample.numbers("x")[:4].tolist() == scores
 
 
 @pytest.mark.parametrize(

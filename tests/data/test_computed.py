@@ -10,8 +10,11 @@ from regpipe.data.cleaning.clean import clean
 from regpipe.data.readers import finish
 from regpipe.data.readers.frames import frame_table
 from regpipe.data.sample.variables import Categorical
+from regpipe.report.assemble import console_text
+from regpipe.report.sections import Options, write_section
 from regpipe.study.load import validate
-from support import pipeline, problems, survey, write_study
+from reports import document, prose
+from support import ROOT, pipeline, problems, survey, write_study
 
 NAN = np.nan
 TRAIT = {"items": "q1 to q4", "range": [1, 5], "reverse": "q2"}
@@ -85,6 +88,9 @@ def test_against_pandas(gappy, expression, in_pandas):
         ("a - b >= 0.2", {"a": [0.3, 70.3, 0.29], "b": [0.1, 70.1, 0.1]}, [1, 1, 0]),
         ("a + b - 0.3 == 0", {"a": [0.1, 0.1], "b": [0.2, 0.21]}, [1, 0]),
         ("sd(a, b, a) == 0", {"a": [0.1, 0.1], "b": [0.1, 0.2]}, [1, 0]),
+        ("band(a, 3.3) + 10 * (first(a, 0) == 3.7)", {"a": np.float32([3.2, 3.3, 3.7])}, [1, 2, 12]),
+        ("a + if(a, 10, 0)", {"a": [True, False]}, [11, 0]),
+        ("a < b", {"a": ["13.1.2024", "2.3.2024", None], "b": ["2024-02-01"] * 3}, [1, 0, NAN]),
         ("round(a)", {"a": [0.5, 2.5, -2.5, 2.4]}, [1, 3, -3, 2]),
         ("round(a, 2) + round(b, -1)", {"a": [1.005, 2.675], "b": [15, 14]}, [21.01, 12.68]),
         ("if(a > 0, log(a), 0)", {"a": [0, 1, NAN]}, [0, 0, NAN]),
@@ -199,6 +205,8 @@ def test_a_row_that_is_excluded_is_not_refused():
         ("has(a, Cat)", {"a": ["Cat / Dog", "Cat"]}, "one option or several"),
         ("days(a, 2024-01-01)", {"a": ["2023-01-01", "2023-02-30"]}, '"2023-02-30" in data row 2'),
         ("years(a, 2024-01-01)", {"a": [1990, 1991]}, "Subtract plain numbers"),
+        ("years(2024-01-01, a)", {"a": ["1990-01-01", "1991-01-01"]}, "earlier date comes first"),
+        ("group_mean(a, g)", {"a": [1, 2], "g": [1, 2]}, "each row's own value"),
         ("mean(a, a, at_least = 3)", {"a": [1, 2]}, "Lower it"),
         ("new + 1", {"a": [1, 2]}, "new name"),
         ("a", {"a": [1, 2], "new": [1, 2]}, "already a column"),
@@ -294,3 +302,48 @@ def test_an_expression_does_not_hide_what_cleaning_did_to_a_predictor():
     data.loc[:9, "site"] = "east"
     found = regress(data, "mood", ["site", "x"], compute={"x": "sleep * (site == north)"})
     assert found.cleaned.changes["site"].merged == {"East": ["east"]}
+
+
+def test_two_columns_of_many_words_can_be_merged():
+    days = pd.date_range("1990-01-01", periods=300).astype(str)
+    columns = {"a": days.where(days.str.endswith("1")), "b": days}
+    assert computed(
+        "days(1990-01-01, born)", columns, compute={"born": "first(a, b)"}, exclude={"Why": "born is missing"}
+    ) == list(range(300))
+
+
+def test_a_span_of_short_names_takes_each_with_its_keys():
+    columns = {"Question A": [1, 2], "Question B": [3, 9], "Question C": [5, 5]}
+    variables = {name: {"column": f"Question {name.upper()}"} for name in "abc"}
+    variables["b"]["missing_codes"] = [9]
+    assert computed("sum(a to c)", columns, variables=variables) == same([9, NAN])
+    scales = {"s": {"items": "a to c", "range": [1, 5], "reverse": "Question C"}}
+    assert computed("s", columns, variables=variables, scales=scales) == same([5, NAN])
+
+
+def test_intervals_and_periods_are_words():
+    found = computed("a", {"a": pd.cut([10, 30, NAN], [0, 20, 40])})
+    assert found == ["(0, 20]", "(20, 40]", None]
+    assert computed("a", {"a": pd.period_range("2024Q1", periods=2, freq="Q")}) == ["2024Q1", "2024Q2"]
+
+
+def test_the_console_warns_of_a_test_that_tells_nobody_apart():
+    data = survey().assign(box=np.resize(["Y", None], 80), born=pd.date_range("1990-01-01", periods=80, freq="90D"))
+    compute = {"ticked": "box == Y", "x": "sleep + (site contains nrth)", "age": "floor(years(born, 2024-01-01))"}
+    compute["rare"] = 'if(sleep > 9.2, "Long sleeper", "Other")'
+    found = regress(data, "mood", ["x", "age"], compute=compute, participants=["ticked", "rare"])
+    report = prose(document(found))
+    said = "".join(console_text([write_section(ROOT, "main", {"main": found.results}, Options(False, True, 1))]))
+    assert "ticked is the same wherever" in said
+    assert "for x tests for an answer that nobody gave" in said
+    assert "age is the same" not in said
+    assert "the number of whole years from born to 2024-01-01" in report
+    assert found.participants["rare"].counts["Long sleeper"] < 5
+    assert found.participants["rare"].rare_answers == ()
+
+
+def test_a_rare_end_of_a_rating_is_no_write_in():
+    words = ["awful"] * 5 + ["fine", "splendid"] * 100
+    data = survey(205).assign(a=words, b=words[::-1])
+    scale = {"items": ["a", "b"], "range": [1, 3], "recode": {"awful": 1, "fine": 2, "splendid": 3}}
+    assert "awful = 1" in prose(document(regress(data, "mood", "s", scales={"s": scale})))

@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 from regpipe import StudyError, regress
+from regpipe.engine.run import run
 from reports import document, prose
-from support import MODEL, pipeline, survey, write_study
+from support import MODEL, pipeline, results, survey, write_study
 
 KEYS = {
     "id": "who",
@@ -62,6 +63,8 @@ def z(values):
         ("abs(z(sleep)) > 1.5", lambda d: z(d.sleep).abs() > 1.5),
         ("sum(q1 == 3, q3 == 3) >= 2 or q4 > 4", lambda d: (d.q1 == 3) & (d.q3 == 3) | (d.q4 > 4)),
         ("stress > sleep", lambda d: d.stress > d.sleep),
+        ("sex = f and q1 <> 3", lambda d: (d.sex == "f") & (d.q1 != 3)),
+        ("Time (in seconds) and more < 3 * 60", lambda d: d.index < 12),
         ("q1 == q3", lambda d: d.q1 == d.q3),
         ("w < grand_median(w) / 2", lambda d: d.w < d.w.median() / 2),
         ("has(pets, 2) and sex == f", lambda d: (d.index % 2 == 0) & (d.sex == "f")),
@@ -102,6 +105,8 @@ def test_a_rule_sees_the_rows_that_those_above_it_keep():
         ("log(stress - 1) > 2", "has no value in case"),
         ("mean(sleep) > 2", "grand_mean"),
         ("Time (in secs) < 3", "has no column"),
+        ("who in [P003-P007]", "List each"),
+        ("stress => 3", "holds numbers"),
         ("trait == high", "holds numbers"),
         pytest.param(" or ".join(["q1 > 4"] * 101), "limit of 100", id="long"),
         pytest.param("(" * 60 + "q1 > 4" + ")" * 60, "50 deep", id="deep"),
@@ -126,7 +131,9 @@ def test_no_row_need_have_a_computed_number():
     "rule, public",
     [
         ("email == a@x.org and stress < 3", "email == […] and stress < 3"),
-        ("not (email contains @x or q1 > 4)", "not (email contains […] or q1 > 4)"),
+        ("not (email contains 11@x or q1 > 4)", "not (email contains […] or q1 > 4)"),
+        ("check not contains blue and q1 == 1", "check not contains blue and q1 == 1"),
+        ("who contains P01", "who contains […]"),
         ('if(email == "7@x.org", 1, 0) > 0', 'if(email == "[…]", 1, 0) > 0'),
         ("spread == 0 or abs(z(sleep)) > 3", "spread == 0 or abs(z(sleep)) > 3"),
     ],
@@ -176,3 +183,15 @@ def test_an_analysis_of_an_earlier_release_can_be_repeated():
 def test_a_scale_that_only_a_rule_uses_is_explained(tmp_path, keys, words):
     body = f"exclude: {{Faking: lie > 25}}\nscales: {{lie: {{items: q1 to q3, range: [1, 5], reverse: q2{keys}}}}}\n"
     assert words in prose(document(pipeline(write_study(tmp_path, body + MODEL))))
+
+
+def test_a_number_stored_in_single_precision_is_not_below_itself():
+    data = answers().assign(gpa=np.resize(np.float32([3.3, 3.2, 3.7, 3.8]), 80))
+    assert excluded({"Why": "gpa < 3.3 or gpa > 3.7"}, data) == list(range(1, 80, 2))
+
+
+def test_identify_none_leaves_no_listed_id_in_the_results(tmp_path, workers):
+    body = "identify: none\nformats: []\nexclude: {Withdrew: 'who in [P002, P999]'}\n"
+    run(write_study(tmp_path, body + MODEL, settings="id: who"), ["results/results.json"], workers=workers)
+    (exclusion,) = results(tmp_path)["main"]["sample"]["exclusions"]
+    assert exclusion == {"reason": "Withdrew", "rule": "who in […]", "count": 1, "unmatched": ["[…]"]}

@@ -5,6 +5,7 @@ from typing import Any
 
 from regpipe.errors import refusal
 from regpipe.names import quote
+from regpipe.report.discretion import with_public_rules
 from regpipe.stages.results import Results
 from regpipe.stages.serialize import dumps, model_entries, plain, result_name
 from regpipe.study.settings import DataFile
@@ -24,7 +25,7 @@ def run(
 ) -> None:
     models: dict[str, Any] = {}
     for folder, (model, outcome) in result_names.items():
-        shown = results[folder] if keeps_ids else results[folder].with_rare_answers_pooled()
+        shown = results[folder] if keeps_ids else _naming_nobody(results[folder])
         entries = model_entries(result_name(model, outcome), shown)
         if twice := entries.keys() & models.keys():
             raise refusal(f"Two results would be named {quote(min(twice))}. Rename a model.", "models", model)
@@ -42,3 +43,8 @@ def run(
         "software": software,
     }
     json.write_bytes(dumps(content).encode())
+
+
+def _naming_nobody(results: Results) -> Results:
+    pooled = results.with_rare_answers_pooled()
+    return with_public_rules(pooled) if results.description.reading.is_read_as_today else pooled

@@ -47,7 +47,9 @@ def with_clean_data(edition: Edition) -> None:
     for name, scale in keys["scales"].items():
         scale.pop("missing_codes", None)
         scale.pop("recode", None)
-        scale |= {key: edition.items(name, key) for key in ("items", "reverse") if key in scale}
+        items = edition.definitions.scales[name].items
+        listed = {"items": [item.name for item in items], "reverse": [item.name for item in items if item.reversed]}
+        scale |= {key: names for key, names in listed.items() if key in scale}
         if name in reduced.scale_recodes:
             scale["recode"] = reduced.scale_recodes[name]
 

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from regpipe.archive.uses import find_uses
-from regpipe.data.cleaning.spans import expand
 from regpipe.data.records import Changes, Computation, Join
 from regpipe.data.sample.variables import Categorical
 from regpipe.data.table import RawTable
@@ -75,9 +74,6 @@ class Edition:
                 for case in listed:
                     for key in matches(name, case):
                         case[key] = cleaned_value(case[key], self.catalogue.spec(name), levels)
-
-    def items(self, scale: str, key: str) -> list[str]:
-        return [name for text in getattr(self.study.scales[scale], key) for name in expand(self.catalogue, text)]
 
     def new_path(self, path: str, suffix: str) -> str:
         """A neutral name, as the real one may hold a person's or a computer's."""

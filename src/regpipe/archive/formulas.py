@@ -1,7 +1,8 @@
 """Which computed variables an archive of cleaned data computes again, and which it holds ready-made.
 
-A variable is computed again wherever plain numbers will do. Where that would publish dates, words, IDs or the rows
-that a model excludes, the archive holds the result in their place, and says how it was made.
+A model's variable is computed again wherever plain numbers will do. Where that would publish dates, words, IDs or the
+rows that a model excludes, the archive holds the result in their place, and says how it was made. So it does for
+whatever only describes the participants, such as a band of incomes.
 """
 
 from functools import cached_property
@@ -30,7 +31,14 @@ class Formulas:
         for use in reversed(uses):
             self._computations |= use.cleaned.computations
         self._used_scales = {name for use in uses for name in use.cleaned.recipe.scales}
-        self._can_be_redone = {name for name in self._computations if self._takes_only_numbers(name)}
+        self._named = {name for use in uses for name in use.cleaned.recipe.columns}
+        modelled = (
+            name for use in uses for name in (*use.cleaned.recipe.variables, *use.cleaned.recipe.design.values())
+        )
+        self._can_be_redone: set[str] = set()
+        for name in self._definitions.steps_to(modelled):
+            if name in self._computations and self._takes_only_numbers(name):
+                self._can_be_redone.add(name)
 
     @cached_property
     def redone(self) -> dict[str, str]:
@@ -94,7 +102,9 @@ class Formulas:
         return not any(self._needs_it_ready_made(use, name, is_across_rows) for use in self._uses)
 
     def _is_held_back(self, name: str) -> bool:
-        """An input that names people, or that is cleaned by a scale which the archive lacks."""
+        """An input that names people, or is cleaned by a scale that the archive lacks, or is a ready-made step."""
+        if name in self._computations and name not in self._can_be_redone | self._named:
+            return True
         item = self._dataset.item_named(name)
         return names_people(self._catalogue, name) or bool(item and item.owner not in self._used_scales)
 

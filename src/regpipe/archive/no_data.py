@@ -25,7 +25,7 @@ def without_data(edition: Edition) -> None:
     for name, declaration in keys["variables"].items():
         unquoter.rewrite(declaration, [name])
     for name, declaration in keys["scales"].items():
-        unquoter.rewrite(declaration, edition.items(name, "items"))
+        unquoter.rewrite(declaration, edition.definitions.inputs_of(name))
     edition.clean_listed_cases()
     if not (edition.has_repeated_ids or any(map(catalogue.is_id, names))):
         keys["data"].pop("id", None)

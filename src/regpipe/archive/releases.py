@@ -48,7 +48,9 @@ _ADDED_TO_SCALES_IN_0_4_0 = [
 
 
 def _added_in_0_4_0(path: Where) -> bool:
-    return path == ("data", "read_as") or (path[2:3] == ("scales",) and path[4:] in _ADDED_TO_SCALES_IN_0_4_0)
+    is_of_a_scale = path[2:3] == ("scales",) and path[4:] in _ADDED_TO_SCALES_IN_0_4_0
+    is_of_an_exclusion = path[2:4] == ("sample", "exclusions") and path[5:] == ("reason",)
+    return path == ("data", "read_as") or is_of_a_scale or is_of_an_exclusion
 
 
 def _lacking_in_0_1_0(path: Where) -> bool:

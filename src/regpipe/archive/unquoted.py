@@ -14,7 +14,7 @@ from regpipe.data.entries.cells import Cells, identifiers, read_cells
 from regpipe.data.records import Computation
 from regpipe.names import fold, matches
 from regpipe.study.expressions.text import as_text
-from regpipe.study.expressions.tree import Check, Text, names_in, walk, with_checks
+from regpipe.study.expressions.tree import Check, names_in, with_checks
 from regpipe.study.rules import COMPARISONS
 
 
@@ -67,10 +67,10 @@ class Unquoter:
 
     def _made_words(self, names: list[str]) -> list[str]:
         """Those that a computed variable may hold although no file does, as they are the author's own."""
-        trees = [self._definitions.expressions[name] for name in names if name in self._definitions.expressions]
-        if not trees:
+        computed = [name for name in names if name in self._definitions.expressions]
+        if not computed:
             return []
-        words = [node.value for tree in trees for node in walk(tree) if isinstance(node, Text)]
+        words = [word for name in computed for word in self._definitions.words_typed_for(name)]
         for spec in map(next(iter(self._catalogues.values())).spec, names):
             for mapping in (spec.replace, spec.recode or {}, spec.levels or {}):
                 words += filter(None, mapping.values())

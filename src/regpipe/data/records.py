@@ -124,6 +124,8 @@ class Computation:
     standards: dict[Expression, Standard]  # by call
     reads_words: bool  # or dates, or the names of groups, and not numbers alone
     withheld: tuple[str, ...]  # the answers that `public` lacks
+    unmatched: tuple[str, ...] = ()  # the answers that it names, and that nobody gave
+    is_constant: bool = False  # in the rows that have a value
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from regpipe.data.cleaning.disclosure import WITHHELD
-from regpipe.data.records import Changes, Computation, Exclusion, Measure
+from regpipe.data.records import Accounts, Changes, Computation, Exclusion, Measure
 from regpipe.diagnostics.influence import Influence
 from regpipe.inference.records import Unavailable
 from regpipe.stages.analyses.description import Description
@@ -47,8 +47,7 @@ def _predictions(predictions: Predictions) -> Predictions:
 
 
 def _description(described: Description) -> Description:
-    exclusions = tuple(map(_exclusion, described.accounts.exclusions))
-    accounts = replace(described.accounts, exclusions=exclusions, repeated_ids=())
+    accounts = _accounts(described.accounts)
     measures = {name: _measure(measure) for name, measure in described.measures.items()}
     changes = public_changes(described.changes)
     return replace(
@@ -68,8 +67,18 @@ def _computations(computations: dict[str, Computation]) -> dict[str, Computation
     for name, made in computations.items():
         shown = set(walk(made.public))
         standards = {call: standard for call, standard in made.standards.items() if call in shown}
-        discreet[name] = replace(made, expression=made.public, standards=standards, withheld=())
+        unmatched = (WITHHELD,) * len(made.unmatched)
+        discreet[name] = replace(made, expression=made.public, standards=standards, withheld=(), unmatched=unmatched)
     return discreet
+
+
+def with_public_rules(results: Results) -> Results:
+    described = results.description
+    return replace(results, description=replace(described, accounts=_accounts(described.accounts)))
+
+
+def _accounts(accounts: Accounts) -> Accounts:
+    return replace(accounts, exclusions=tuple(map(_exclusion, accounts.exclusions)), repeated_ids=())
 
 
 def _exclusion(exclusion: Exclusion) -> Exclusion:

@@ -99,7 +99,8 @@ def _fields(record: Any) -> dict[str, Any]:
 
 def _record(fields: dict[str, Any]) -> dict[str, Any]:
     """Adds `reasons`, which has a reason for each null."""
-    general = fields.pop("reason", None)
+    is_in_words = isinstance(fields.get("reason"), str) and not isinstance(fields["reason"], Reason)  # an exclusion's
+    general = None if is_in_words else fields.pop("reason", None)
     specific = fields.pop("reasons", {})
     record = {key: plain(value) for key, value in fields.items()}
     reasons = {

@@ -144,6 +144,11 @@ def _message(error: ErrorDetails, where: Where) -> str:
     if error["input"] is None and len(where) == 2 and where[0] in ("models", "scales"):
         needed = "an outcome and predictors" if where[0] == "models" else "items and a range"
         return f"{path} is empty. Give it {needed}."
+    if error["input"] is None and where[0] == "compute":
+        return (
+            f"{quote(str(where[-1]))} under compute has no expression. If it is the end of the one before, a comma "
+            "within { } has split that: put each expression on a line of its own."
+        )
     if kind == "value_error":
         return f"{path}: {error['ctx']['error']}."
     if where == ("format",):

@@ -15,11 +15,12 @@ HOLDS = "holds"  # the operator of a condition that is an expression as a whole
 COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 MIXED_JOINERS = 'With both "and" and "or", brackets must show which goes first, as in a and (b or c).'
 
-_SYMBOL = r"==|!=|<=|>=|<|>"
+_SYMBOL = r"==|!=|<>|~=|<=|>=|<|>|="
+_SPELLINGS = {"=": "==", "<>": "!=", "~=": "!=", "does not contain": "not contains"}
 _CONTAINS = r"\s(?:not contains|does not contain|contains)\b"
 _STATE = r"\sis (?:missing|not missing|repeated)"
 _OPERATOR = re.compile(rf"{_SYMBOL}|\snot in\b|\sin\b|{_CONTAINS}|{_STATE}$", re.IGNORECASE)
-_CONDITION = re.compile(rf"{_SYMBOL}|=|\snot in\b|\sin(?= ?\[)|{_CONTAINS}|{_STATE}\b", re.IGNORECASE)
+_CONDITION = re.compile(rf"{_SYMBOL}|\snot in\b|\sin(?= ?\[)|{_CONTAINS}|{_STATE}\b", re.IGNORECASE)
 _JOINER = re.compile(r"(?<=[\s)])(?:and|or)(?=[\s(])|&&?|\|\|?", re.IGNORECASE)
 _QUOTED = re.compile(r"""(?<![^\s\[(,=<>])(?:"[^"]*"|'[^']*'|“[^“”]*”|‘[^‘’]*’|`[^`]*`)(?![^\s\]),=<>!])""")
 _NEGATED = re.compile(r"not ?(?=\()", re.IGNORECASE)
@@ -177,16 +178,20 @@ def _starts_a_condition(text: str, vocabulary: Vocabulary) -> bool:
 
 def _condition(text: str, vocabulary: Vocabulary) -> Rule:
     """Splits at the first operator that follows a column, as a column's name may itself hold "in" or "<"."""
-    rules = []
+    rules: list[Rule] = []
+    unlikely: list[Rule] = []
     for found in _OPERATOR.finditer(text):
-        sign = found[0].strip().lower().replace("does not contain", "not contains")
+        typed = found[0].strip().lower()
+        sign = _SPELLINGS.get(typed, typed)
         values = _values(sign, text[found.end() :].strip())
         subject = text[: found.start()]
         if values is not None:
             is_list = sign == "is repeated" and not vocabulary.is_name(subject)
             column, *also = _subjects(subject) if is_list else [_unquote(subject)]
-            rules.append(Rule(column, sign, values, tuple(also)))
-    rules.sort(key=lambda rule: rule.operator.endswith("contains"))  # as in the header Food contains nuts, beside Food
+            rule = Rule(column, sign, values, tuple(also))
+            may_be_in_a_header = typed == "=" or sign.endswith("contains")  # as in Food contains nuts, beside Food
+            (unlikely if may_be_in_a_header else rules).append(rule)
+    rules += unlikely
     for knows in (vocabulary.is_name, vocabulary.is_expression):
         for rule in rules:
             if knows(rule.column):

@@ -1,11 +1,13 @@
 """YAML 1.2 as plain dicts, lists and strings, with the line of every key."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from ruamel.yaml import YAML, MappingNode, ScalarNode, SequenceNode
 from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.reader import ReaderError
+from ruamel.yaml.tokens import TagToken
 
 from regpipe import limits
 from regpipe.errors import Problem, StudyError, Where, refusal
@@ -16,6 +18,7 @@ _HINTS = {
     r"^ *\t|:\t": "This line has a tab. Indent with spaces.",
     r"^\s*```": "This line is a code fence. Delete it.",
     r"^\s*\u00a0|:\u00a0": "This line has a no-break space. Type an ordinary space in its place.",
+    r": +(`|\[[^\]]*\] +is )": "This value starts with a sign that YAML takes for its own. Put all of it in quotes.",
     r"^\s*\w+:[^\s/\\]": "Put a space after the colon.",
     r"^[^\"'#]*[:-] +[\[{][^\"'#]*\w\[\w+\]": 'Put quotes around a name with brackets, as in ["Q1[SQ001]"].',
     r'"[A-Za-z]:\\': "Write the path with forward slashes.",
@@ -30,6 +33,8 @@ class Tree:
         self.problems: list[Problem] = []
         self._values = 0
         self.data = self._plain(_compose(source), ())
+        if b"!" in source:
+            self.problems += _dropped_marks(source)
 
     def _plain(self, node: Any, where: Where) -> Any:
         self._values += 1
@@ -60,6 +65,15 @@ class Tree:
                 self.lines[(*where, key)] = line
                 written[key] = self._plain(value_node, (*where, key))
         return merged | written
+
+
+def _dropped_marks(source: bytes) -> Iterator[Problem]:
+    """YAML takes a leading ! for a tag and drops it, which would turn !smoker into smoker."""
+    for token in YAML(typ="safe", pure=True).scan(source):
+        if isinstance(token, TagToken) and token.value[0] != "!!":
+            yield Problem(
+                "YAML drops a ! at the start of a value. Write not in its place.", line=token.start_mark.line + 1
+            )
 
 
 def _compose(source: bytes) -> Any:

@@ -134,6 +134,7 @@ class Cleaner:
                 self.result.variables[name] = column.as_numeric()
                 return
             variable = as_categorical(column)
+            column.changes.public.update(self.computer.dataset.definitions.words_typed_for(name))
             write_ins = tuple(level for level in variable.levels if level not in column.changes.public)
             self.result.variables[name] = variable
             self.result.measures[name] = replace(self.result.measures[name], write_ins=write_ins)

@@ -7,6 +7,7 @@ import numpy as np
 from regpipe.data.cleaning.computing.computer import Computer
 from regpipe.data.cleaning.guards.rule_slips import refuse_shifted_rows
 from regpipe.data.cleaning.matching import Match, by_id, by_value, signed
+from regpipe.data.cleaning.public_rules import names_nobody
 from regpipe.data.cleaning.repeats import are_repeats
 from regpipe.errors import refusal
 from regpipe.names import as_number, fold
@@ -18,10 +19,11 @@ def evaluate(computer: Computer, criterion: Criterion, is_other_file: bool) -> M
         return _condition(computer, criterion, is_other_file)
     parts = [evaluate(computer, part, is_other_file) for part in criterion.parts]
     unmatched = tuple(value for part in parts for value in part.unmatched)
+    harmless = frozenset(rule for part in parts for rule in part.harmless)
     if criterion.operator == "not":
-        return Match(~parts[0].is_met, unmatched)
+        return Match(~parts[0].is_met, unmatched, harmless=harmless)
     combine = np.all if criterion.operator == "and" else np.any
-    return Match(combine([part.is_met for part in parts], axis=0), unmatched)
+    return Match(combine([part.is_met for part in parts], axis=0), unmatched, harmless=harmless)
 
 
 def _condition(computer: Computer, rule: Rule, is_other_file: bool) -> Match:
@@ -45,6 +47,8 @@ def _condition(computer: Computer, rule: Rule, is_other_file: bool) -> Match:
         return replace(match, is_met=match.is_met[cases.rows])
     column = inputs.uncoded(name)
     match = by_value(catalogue, column, rule, is_second_file=is_other_file)
+    if names_nobody(catalogue, rule, match.rows_by_value, len(cases)):
+        match = replace(match, harmless=frozenset([rule]))
     is_quantity = column.is_made and not column.cells.words  # of which no row need have a given value
     return replace(match, unmatched=()) if is_quantity else match
 

@@ -1,5 +1,6 @@
 """An exclusion rule's text, resolved against the columns of a file."""
 
+import re
 from dataclasses import replace
 from functools import cache
 
@@ -22,6 +23,8 @@ from regpipe.study.rules import (
     parse_rule,
     with_conditions,
 )
+
+_ARITHMETIC = re.compile(r"[\d.]+( ?\* ?[\d.]+| / [\d.]+)+")  # 3 * 60, but not the date 3/4/2024
 
 
 def read_rule(dataset: Dataset, text: str) -> Criterion:
@@ -80,7 +83,7 @@ def _compares_variables(catalogue: Catalogue, rule: Rule) -> bool:
     if as_number(value) is not None or ISO_DATE.fullmatch(value):
         return False
     if rule.operator in COMPARISONS:
-        return bool(catalogue.lookup(value)) or _names_a_variable(catalogue, value)
+        return bool(catalogue.lookup(value) or _ARITHMETIC.fullmatch(value)) or _names_a_variable(catalogue, value)
     is_variable = bool(catalogue.lookup(value)) or is_call(value)
     return is_variable and _holds_only_numbers(catalogue, rule.column)
 

@@ -21,17 +21,21 @@ def is_plain(value: str) -> bool:
     return len(value) <= 2 or value.casefold() in GAP_MARKS or value in PLACEHOLDERS or is_stock_answer(value)
 
 
+def is_common(count: int, rows: int) -> bool:
+    return count >= max(FEWEST_ROWS, _LEAST_SHARE * rows)
+
+
 def could_be_a_write_in(value: str, rows: int, options: Iterable[str]) -> bool:
     """For an answer that the study itself singles out, and that a report must name if it can."""
     return rows < FEWEST_ROWS and not is_plain(value) and not matches(value, options)
 
 
-def public_values(cells: Cells, values: Iterable[str]) -> set[str]:
+def public_values(cells: Cells, values: Iterable[str], *, is_item: bool = False) -> set[str]:
     """Those that are plain, or options that the file labels, or that many rows have."""
-    least = max(FEWEST_ROWS, _LEAST_SHARE * len(cells.codes))
+    rows = 0 if is_item else len(cells.codes)  # the ends of a rating may be rare, and are no write-ins
     options = set(cells.labels.values())
     return {
         value
         for value in values
-        if is_plain(value) or value in options or cells.counts[cells.find(value)].sum() >= least
+        if is_plain(value) or value in options or is_common(cells.counts[cells.find(value)].sum(), rows)
     }

@@ -117,9 +117,10 @@ class Screening:
             reason=reason,
             rule=text,
             count=int(match.is_met.sum()),
-            unmatched=match.unmatched,
+            unmatched=match.unmatched
+            + tuple(value for made in computer.computations.values() for value in made.unmatched),
             public_reason=public_reason(catalogue, rule, reason, withheld),
-            public_rule=public_rule(catalogue, rule, text, computer.computations),
+            public_rule=public_rule(catalogue, rule, text, computer.computations, match.harmless),
         )
         return Applied(rule, where, self.cases.rows[match.is_met], record, computer.computations)
 

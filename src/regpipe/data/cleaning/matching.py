@@ -10,10 +10,16 @@ import pyarrow.compute as pc
 
 from regpipe.data import arrays
 from regpipe.data.cleaning.catalogue import Catalogue
-from regpipe.data.cleaning.guards.rule_slips import refuse_caught_codes, refuse_impossible_value, refuse_run_on
+from regpipe.data.cleaning.guards.rule_slips import (
+    refuse_caught_codes,
+    refuse_impossible_value,
+    refuse_run_on,
+    refuse_several_ids,
+)
 from regpipe.data.cleaning.values import ColumnValues
 from regpipe.data.entries.cells import ISO_DATE, Cells
 from regpipe.data.entries.dates import SECONDS_A_DAY, parse_dates
+from regpipe.data.entries.numbers import as_typed
 from regpipe.data.sample.cases import Cases
 from regpipe.errors import refusal
 from regpipe.names import as_number, fold, quote
@@ -28,6 +34,7 @@ class Match:
     is_met: np.ndarray  # by case
     unmatched: tuple[str, ...] = ()  # the condition's values that no row of the file has
     rows_by_value: dict[str, int] = field(default_factory=dict)  # the cases that have each
+    harmless: frozenset[Rule] = frozenset()  # the conditions whose values name nobody
 
 
 def signed(rule: Rule, is_found: np.ndarray) -> np.ndarray:
@@ -78,6 +85,7 @@ def by_id(catalogue: Catalogue, rule: Rule, ids: pa.Array) -> Match:
     unmatched = tuple(value for value, is_known in zip(rule.values, known, strict=True) if not is_known)
     for value in unmatched if catalogue.table.reading.is_read_as_today else ():
         refuse_run_on(rule, value)
+        refuse_several_ids(rule, value, ids)
     return Match(signed(rule, is_found), unmatched)
 
 
@@ -140,4 +148,4 @@ def _ordered(column: ColumnValues, cells: Cells, rule: Rule) -> np.ndarray:
     column.cells = cells
     column.require_numbers()
     refuse_caught_codes(column, rule.operator, number)
-    return compare(cells.numbers, number)
+    return compare(as_typed(cells.numbers) if column.is_read_as_today else cells.numbers, number)

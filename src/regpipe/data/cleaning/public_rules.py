@@ -1,11 +1,11 @@
 """Exclusion rules and their reasons as they may be handed on, without the names and IDs that they list."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from regpipe.data import arrays
 from regpipe.data.cleaning.catalogue import Catalogue
-from regpipe.data.cleaning.disclosure import WITHHELD, is_plain
+from regpipe.data.cleaning.disclosure import WITHHELD, is_common, is_plain
 from regpipe.data.entries.cells import identifiers
 from regpipe.data.records import Computation
 from regpipe.names import fold
@@ -40,7 +40,21 @@ def lists_values(catalogue: Catalogue, rule: Rule) -> bool:
     return not is_row_number and not all(map(is_plain, rule.values))
 
 
-def public_rule(catalogue: Catalogue, criterion: Criterion, text: str, computations: Mapping[str, Computation]) -> str:
+def names_nobody(catalogue: Catalogue, rule: Rule, rows_by_value: Mapping[str, int], rows: int) -> bool:
+    """Whether each of its values is common among the rows, or is a plain answer to a closed question."""
+    if not rows_by_value or names_people(catalogue, rule.column):
+        return False
+    rare = [value for value, count in rows_by_value.items() if not is_common(count, rows)]
+    return not rare or (all(map(is_plain, rare)) and not is_identifying(catalogue, rule.column))
+
+
+def public_rule(
+    catalogue: Catalogue,
+    criterion: Criterion,
+    text: str,
+    computations: Mapping[str, Computation],
+    harmless: Collection[Rule],
+) -> str:
     """`computations` are those of the rule, of which an expression within it has one."""
 
     def subject(rule: Rule) -> str:
@@ -52,7 +66,7 @@ def public_rule(catalogue: Catalogue, criterion: Criterion, text: str, computati
     def condition(rule: Rule) -> str:
         if rule.operator == HOLDS:
             return subject(rule)
-        if lists_values(catalogue, rule):
+        if lists_values(catalogue, rule) and rule not in harmless:
             return f"{subject(rule)} {rule.operator} {WITHHELD}"
         is_list = len(rule.values) > 1 or rule.operator in ("in", "not in")
         values = f"[{', '.join(rule.values)}]" if is_list else "".join(rule.values)

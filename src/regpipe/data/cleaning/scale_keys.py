@@ -29,7 +29,7 @@ def _items(catalogue: Catalogue, name: str, problems: Problems, is_finished: dic
     is_finished[name] = False
     items = _pooled_items(catalogue, name, problems, is_finished)
     listed = _expanded(catalogue, name, "items", problems)
-    reverse = _expanded(catalogue, name, "reverse", problems)
+    reverse = [_as_listed(catalogue, item, listed) for item in _expanded(catalogue, name, "reverse", problems)]
     for column in listed:
         if column in items:
             problems.add(f"The scale {quote(name)} lists {quote(column)} twice. Remove one.", *where, "items")
@@ -42,6 +42,13 @@ def _items(catalogue: Catalogue, name: str, problems: Problems, is_finished: dic
             problems.add(f"{quote(column)} is under reverse but is not an item of {quote(name)}.", *where, "reverse")
     is_finished[name] = True
     return list(items.values())
+
+
+def _as_listed(catalogue: Catalogue, item: str, listed: list[str]) -> str:
+    """One list may give a column's header, and the other its short name."""
+    if item in listed:
+        return item
+    return next((other for other in listed if catalogue.is_same_column(item, other)), item)
 
 
 def _pooled_items(catalogue: Catalogue, name: str, problems: Problems, is_finished: dict[str, bool]) -> dict[str, Item]:

@@ -3,6 +3,7 @@
 import re
 
 from regpipe.data.cleaning.catalogue import Catalogue
+from regpipe.data.readers.question_codes import question_codes
 from regpipe.data.table import RawColumn, RawTable
 from regpipe.errors import refusal
 from regpipe.names import fold, listing, quote, tidy
@@ -27,8 +28,10 @@ def span(catalogue: Catalogue, first: str, last: str) -> list[str]:
         start, stop = sorted(map(catalogue.position, ends))
         between = {position: table.columns[position] for position in range(start, stop + 1)}
         headers = [_header_in_its_file(table, column) for column in between.values() if column.name]
+        short_ends = {catalogue.position(end): end for end in ends if _is_short_name(catalogue, end)}
+        short_names = _short_names(catalogue) | short_ends if short_ends else {}
         names = [
-            _name_like(catalogue, first, position)
+            short_names.get(position) or _name_like(catalogue, first, position)
             for position, column in between.items()
             if column.name or (column.filled.any() and table.reading.is_guarded)
         ]
@@ -41,6 +44,17 @@ def span(catalogue: Catalogue, first: str, last: str) -> list[str]:
     return list(map(catalogue.require, names))
 
 
+def _is_short_name(catalogue: Catalogue, name: str) -> bool:
+    return bool(catalogue.spec(name).column) and catalogue.table.reading.is_read_as_today
+
+
+def _short_names(catalogue: Catalogue) -> dict[int, str]:
+    """The first of each column that has one, so that a span takes it with its missing codes and recode."""
+    declared = reversed(catalogue.study.variables.items())
+    found = {name: catalogue.positions(spec.column) for name, spec in declared if spec.column}
+    return {positions[0]: name for name, positions in found.items() if len(positions) == 1}
+
+
 def _header_in_its_file(table: RawTable, column: RawColumn) -> str:
     """Without the suffix of a join."""
     joins = [join for join in table.reading.joins if column.source and join.name == column.source.name]
@@ -50,16 +64,11 @@ def _header_in_its_file(table: RawTable, column: RawColumn) -> str:
 def _name_like(catalogue: Catalogue, typed: str, position: int) -> str:
     """A span between two questions' codes names the columns inside it by their codes too."""
     columns = catalogue.table.columns
-    codes = [fold(code) for code in _question_codes(columns[catalogue.position(catalogue.require(typed))])]
+    codes = [fold(code) for code in question_codes(columns[catalogue.position(catalogue.require(typed))].metadata)]
     names = [columns[position].name]
     if fold(typed) in codes:
-        names = [*_question_codes(columns[position])[codes.index(fold(typed)) :], *names]
+        names = [*question_codes(columns[position].metadata)[codes.index(fold(typed)) :], *names]
     return next((name for name in names if catalogue.positions(name) == [position]), f"column {position + 1}")
-
-
-def _question_codes(column: RawColumn) -> list[str]:
-    aliases = column.metadata.aliases
-    return [] if column.metadata.label in aliases else list(aliases)
 
 
 def _of_another_stem(names: list[str]) -> list[str]:

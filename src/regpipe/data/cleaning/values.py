@@ -163,6 +163,9 @@ class ColumnValues:
     def apply_recode(self, *, strict: bool = True) -> None:
         if not self.recode:
             return
+        if self.item and "?" in self.recode.values():
+            message = f'The recode of {quote(self.item.owner)} still has "?". Put each answer\'s score in its place.'
+            raise self.refuse(message, "recode")
         unlisted = ~self.cells.blank & ~np.any(list(self.cells.match(self.recode).values()), axis=0)
         if strict and unlisted.any():
             hint = near_match(self.cells.text(int(unlisted.argmax())), self.recode)
@@ -173,7 +176,8 @@ class ColumnValues:
             )
         self.changes.recode = dict(self.recode)
         is_rating = ordered_scores(self.recode) is not None
-        self.changes.public |= set(self.recode) if is_rating else public_values(self.cells, self.recode)
+        common = public_values(self.cells, self.recode, is_item=self.item is not None)
+        self.changes.public |= set(self.recode) if is_rating else common
         self.cells = self.recoded()
 
     def apply_range(self, *, strict: bool = True) -> None:

@@ -166,7 +166,7 @@ def read_cells(
     spellings = _texts(distinct, ~is_word) if keeps_spellings else {}
     numbers = np.append(parsed.numbers, np.nan)
     if stored is not None:
-        codes = np.where(codes == len(distinct), stored.codes + len(numbers), codes)
+        codes = np.where(codes == len(distinct), stored.codes.astype(np.int64) + len(numbers), codes)
         words |= {entry + len(numbers): word for entry, word in stored.words.items()}
         numbers = np.concatenate([numbers, stored.numbers])
     cells = Cells(codes, numbers, words, spellings=spellings, labels=labels, decimal=parsed.decimal, style=parsed.style)

@@ -146,3 +146,16 @@ def _unit(cells: pa.Array, is_number: np.ndarray) -> tuple[str, np.ndarray]:
     if unit == "%":  # 0.5 beside 50% could be either; a bare amount beside $5 is the same thing
         conflict |= is_number & ~marked & ~arrays.matching(cells, r"^\s*0\s*$")
     return unit, conflict
+
+
+def as_typed(numbers: np.ndarray) -> np.ndarray:
+    """Stata stores 3.3 in single precision, which reads as 3.2999999523 and would fall below a cut at 3.3."""
+    with np.errstate(over="ignore"):
+        singles = numbers.astype(np.float32)
+    suspects = np.flatnonzero((singles == numbers) & (numbers != np.rint(numbers)))
+    if not len(suspects):
+        return numbers
+    shortest = pc.cast(arrays.from_numbers(singles[suspects]), pa.string())
+    mended = numbers.copy()
+    mended[suspects] = arrays.to_numbers(pc.cast(shortest, pa.float64()))
+    return mended

@@ -19,6 +19,11 @@ def frame_table(frame: pd.DataFrame) -> RawTable:
 def _column(name: str, series: pd.Series) -> RawColumn:
     if series.dtype == np.float64:
         return RawColumn(tidy(name), series.to_numpy())
+    worded = pd.IntervalDtype | pd.PeriodDtype
+    if isinstance(series.dtype, worded):
+        series = series.astype(str)
+    elif isinstance(series.dtype, pd.CategoricalDtype) and isinstance(series.dtype.categories.dtype, worded):
+        series = series.cat.rename_categories(str)  # such as pd.cut gives
     try:
         cells = pa.array(series, from_pandas=True)
     except pa.ArrowException:  # values of several types

@@ -27,6 +27,8 @@ class View:
     small_levels: list[Levels]  # those with fewer
     empty_levels: list[Levels]  # those with none
     unmatched_rules: list[UnmatchedRule]
+    unmatched_variables: list[str]  # the computed ones that test for an answer that nobody gave
+    constant_variables: list[str]  # the computed ones that have one value throughout
 
 
 def build(context: FitContext) -> View:
@@ -48,4 +50,6 @@ def build(context: FitContext) -> View:
             for exclusion in described.accounts.exclusions
             if exclusion.unmatched
         ],
+        unmatched_variables=[name for name, made in described.computations.items() if made.unmatched],
+        constant_variables=[name for name, made in described.computations.items() if made.is_constant],
     )

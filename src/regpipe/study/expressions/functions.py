@@ -5,7 +5,18 @@ from itertools import pairwise
 
 from regpipe.errors import StudyError, refusal
 from regpipe.names import listing, near_match, number_text, quote
-from regpipe.study.expressions.tree import Call, Check, Expression, Name, Number, Operation, Prefix, Span, Text
+from regpipe.study.expressions.tree import (
+    Call,
+    Check,
+    Expression,
+    Name,
+    Number,
+    Operation,
+    Prefix,
+    Span,
+    Text,
+    names_in,
+)
 
 
 @dataclass(frozen=True)
@@ -48,6 +59,7 @@ _KNOWN_ELSEWHERE = {
     "datediff": "days",
     "rnd": "round",
 }
+_TESTS_FOR_GAPS = ("is.na", "isna", "isblank", "missing", "sysmis")
 _MOST_DIGITS = 12
 
 
@@ -58,6 +70,8 @@ def checked_call(typed: str, arguments: tuple[Expression, ...]) -> Expression:
     at_least = _at_least(arguments[-1]) if function in ROW_STATISTICS else None
     if at_least is not None:
         arguments = arguments[:-1]
+    if function in ROW_STATISTICS and "na.rm" in (name for argument in arguments for name in names_in(argument)):
+        raise refusal(f"To allow for gaps, say how many values it takes, as in {function}(q1 to q5, at_least = 1).")
     if function in ROW_STATISTICS and len(arguments) == 1 and not isinstance(arguments[0], Span):
         over_rows = " For the mean over all rows, write grand_mean(x)." if function == "mean" else ""
         raise refusal(f"{function} works across the columns of one row, as in {function}(q1 to q5).{over_rows}")
@@ -71,7 +85,7 @@ def checked_call(typed: str, arguments: tuple[Expression, ...]) -> Expression:
 def is_call(text: str) -> bool:
     """Whether it starts as a call of one of these functions does."""
     name, bracket, _ = text.partition("(")
-    return bool(bracket) and name.lower() in (*SIGNATURES, *_KNOWN_ELSEWHERE)
+    return bool(bracket) and name.lower() in (*SIGNATURES, *_KNOWN_ELSEWHERE, *_TESTS_FOR_GAPS)
 
 
 def constant(node: Expression) -> float | None:
@@ -85,6 +99,11 @@ def constant(node: Expression) -> float | None:
 
 
 def _unknown(typed: str) -> StudyError:
+    if typed.lower() in _TESTS_FOR_GAPS:
+        return refusal(f"There is no function {quote(typed)}. Write x is missing.")
+    function, _, least = typed.lower().partition(".")
+    if function in ROW_STATISTICS and least.isdigit():
+        return refusal(f"There is no function {quote(typed)}. Write {function}(q1 to q5, at_least = {least}).")
     ours = _KNOWN_ELSEWHERE.get(typed.lower())
     hint = f" Write {SIGNATURES[ours].example}." if ours else near_match(typed, SIGNATURES)
     hint = hint or f" The functions are {listing(list(SIGNATURES), 30)}. A name with brackets goes between backticks."

@@ -10,7 +10,7 @@ from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
 from regpipe import limits
 from regpipe.errors import refusal
 from regpipe.names import quote, tidy
-from regpipe.study.expressions.functions import checked_call
+from regpipe.study.expressions.functions import checked_call, constant
 from regpipe.study.expressions.tree import Check, Expression, Name, Number, Operation, Prefix, Span, Text, depth
 from regpipe.study.rules import MIXED_JOINERS
 
@@ -37,7 +37,7 @@ _HINTS = {
     ";": "Separate what a function takes with commas.",
     ":": "For a span of columns, write q1 to q5 inside a function.",
     ")": "Check the brackets, and what should come before this one.",
-    "%": "For a percentage, divide by 100.",
+    "%": "For a list, write x in [1, 2]. For a percentage, divide by 100.",
     **dict.fromkeys("`\"'“‘", "Close what this mark opens."),
 }
 _NAME_HINT = "Check for a missing sign. A name with spaces or signs goes between backticks, as in `Score after`."
@@ -87,6 +87,8 @@ class _Builder(Transformer[Token, Expression]):
     def joined(self, *pieces: Any) -> Expression:
         if len(set(map(_spelt, pieces[1::2]))) > 1:
             raise refusal(MIXED_JOINERS)
+        if len(pieces) > 1 and any(constant(operand) is not None for operand in pieces[::2]):
+            raise refusal('Each side of "and" or "or" must be a whole test. For a list, write x in [1, 2].')
         return self.chained(*pieces)
 
     def compared(self, *pieces: Any) -> Expression:

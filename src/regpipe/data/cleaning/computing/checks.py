@@ -1,5 +1,7 @@
 """An expression's tests of words, labels, ticks and dates."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from regpipe.data import arrays
@@ -15,17 +17,24 @@ from regpipe.study.expressions.tree import Check
 from regpipe.study.rules import COMPARISONS, Rule
 
 
-def checked_words(inputs: Inputs, name: str, check: Check) -> tuple[np.ndarray, set[str]]:
-    """Gives 1, 0 or NaN for each case, and those of the check's values that could identify someone."""
+@dataclass(frozen=True)
+class Checked:
+    values: np.ndarray  # 1, 0 or NaN for each case
+    withheld: set[str]  # those of the check's values that could identify someone
+    unmatched: tuple[str, ...]  # those that nobody gave
+
+
+def checked_words(inputs: Inputs, name: str, check: Check) -> Checked:
     if check.operator == "has":
         result, is_rare = ticked(inputs, name, check.values[0])
-        return result, set(check.values) if is_rare else set()
+        return Checked(result, set(check.values) if is_rare else set(), () if (result == 1).any() else check.values)
     rule = Rule(name, check.operator, check.values)
     catalogue = inputs.catalogue
     cases = inputs.cases
     if cases.ids is not None and catalogue.is_id(name) and rule.operator not in COMPARISONS:
-        is_met = matching.by_id(catalogue, rule, cases.ids).is_met
-        return np.where(arrays.matching(cases.ids, "."), is_met, np.nan)[cases.rows], set(check.values)
+        match = matching.by_id(catalogue, rule, cases.ids)
+        by_row = np.where(arrays.matching(cases.ids, "."), match.is_met, np.nan)
+        return Checked(by_row[cases.rows], set(check.values), match.unmatched)
     item = inputs.dataset.item_named(name)
     cleaned = inputs.recoded(name, item)
     cleaned.apply_range()
@@ -41,4 +50,5 @@ def checked_words(inputs: Inputs, name: str, check: Check) -> tuple[np.ndarray, 
     for value, rows in match.rows_by_value.items():
         if names_people(catalogue, name) or could_be_a_write_in(value, rows, column.stated_answers()):
             withheld.add(value)
-    return np.where(cleaned.cells.blank[cleaned.cells.codes], np.nan, match.is_met), withheld
+    is_blank = cleaned.cells.blank[cleaned.cells.codes]
+    return Checked(np.where(is_blank, np.nan, match.is_met), withheld, match.unmatched)

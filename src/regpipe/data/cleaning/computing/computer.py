@@ -121,6 +121,8 @@ class Computer:
             standards={node: self.standards[node] for node in walk(tree) if node in self.standards},
             reads_words=evaluation.found.reads_words,
             withheld=tuple(sorted(set().union(*evaluation.found.withheld.values()))),
+            unmatched=tuple(sorted(evaluation.found.unmatched)),
+            is_constant=_is_constant(column),
         )
         return _as_made(replace(column, name=name))
 
@@ -131,7 +133,10 @@ class Computer:
             assert isinstance(call.arguments[1], Name)
             over_all = population._evaluation_of(call, evaluation.found)
             values = over_all.in_every_case(argument, over_all.everyone)
-            means = arithmetic.group_means(values, over_all.groups(call.arguments[1].name), population._counts)
+            groups = over_all.groups(call.arguments[1].name)
+            if population._counts is None:
+                _refuse_groups_of_one(call, groups)
+            means = arithmetic.group_means(values, groups, population._counts)
             return means if population is self else means[self._are_among(population)]
         if call not in self.standards and population is not self:
             over_all = population._evaluation_of(call, evaluation.found)
@@ -161,10 +166,26 @@ def standards_of(computations: Mapping[str, Computation]) -> dict[Expression, St
     return {call: standard for made in computations.values() for call, standard in made.standards.items()}
 
 
+def _is_constant(column: RawColumn) -> bool:
+    numbers = column.numbers
+    if numbers is None or column.texts is not None or not len(numbers):
+        return False
+    return bool(np.fmin.reduce(numbers) == np.fmax.reduce(numbers))
+
+
 def _as_made(column: RawColumn) -> RawColumn:
     """Adding zero turns the negative zero of -x into a plain one."""
     numbers = None if column.numbers is None else arithmetic.settled(column.numbers) + 0.0
     return replace(column, numbers=numbers, metadata=replace(column.metadata, is_clean=True))
+
+
+def _refuse_groups_of_one(call: Call, groups: np.ndarray) -> None:
+    sizes = np.bincount(groups[groups >= 0])
+    if sizes.sum() > 1 and sizes.max() == 1:
+        raise refusal(
+            f"{as_text(call)} would be each row's own value, as no two of the rows that are left share a group. If "
+            "rows that a rule excludes should count, move that rule to the model's own exclude."
+        )
 
 
 def _standard(call: Call, values: np.ndarray, counts: np.ndarray | None) -> Standard:

@@ -10,7 +10,7 @@ from regpipe.data.cleaning.scale_keys import scale_key
 from regpipe.data.records import ScaleKey
 from regpipe.errors import Problems
 from regpipe.names import quote
-from regpipe.study.expressions.tree import Expression, names_in
+from regpipe.study.expressions.tree import Expression, Text, names_in, walk
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,11 @@ class Definitions:
         for name in steps:
             ranks[name] = max(ranks.get(other, -1) for other in (name, *graph[name]))
         return sorted(steps, key=ranks.__getitem__)
+
+    def words_typed_for(self, name: str) -> list[str]:
+        """Those that a computed variable may take as its value. They are the author's, and no one's write-in."""
+        trees = [self.expressions[step] for step in self.reached_from([name]) if step in self.expressions]
+        return [node.value for tree in trees for node in walk(tree) if isinstance(node, Text)]
 
     def given(self, names: Iterable[str]) -> "Definitions":
         """For a file that has columns of these names."""

@@ -21,6 +21,7 @@ from regpipe.names import as_number, number_text, quote
 from regpipe.study.expressions.functions import ACROSS_ROWS, BETWEEN_DATES, ROW_STATISTICS, constant
 from regpipe.study.expressions.text import as_text
 from regpipe.study.expressions.tree import (
+    COMPARING,
     Call,
     Check,
     Expression,
@@ -49,10 +50,11 @@ AcrossRows = Callable[["Evaluation", Call, np.ndarray], np.ndarray]
 
 @dataclass
 class Found:
-    """What evaluating an expression shows of how freely it may be handed on."""
+    """What evaluating an expression shows, besides its values."""
 
     reads_words: bool = False
     withheld: dict[Check, set[str]] = field(default_factory=dict)
+    unmatched: set[str] = field(default_factory=set)  # the answers that it names, and that nobody gave
 
     def public(self, tree: Expression) -> Expression:
         def discreet(check: Check) -> Check:
@@ -132,6 +134,8 @@ class Evaluation:
         return values
 
     def _operation(self, node: Operation, needed: np.ndarray) -> np.ndarray:
+        if node.operators[0] in COMPARING and all(map(self._is_a_column_of_dates, node.operands)):
+            return arithmetic.OPERATORS[node.operators[0]](np.subtract(*map(self._dates, node.operands)), np.array(0.0))
         if node.operators[0] in ("==", "!=") and (same := self._same_words(node)) is not None:
             return same if node.operators[0] == "==" else 1 - same
         evaluate = self._truth if node.operators[0] in ("and", "or") else self.numbers
@@ -140,6 +144,9 @@ class Evaluation:
             left, right = result, evaluate(operand, needed)
             result = self._defined(arithmetic.OPERATORS[operator](left, right), node, operator, [left, right], needed)
         return result
+
+    def _is_a_column_of_dates(self, node: Expression) -> bool:
+        return isinstance(node, Name) and self.inputs.holds_dates(node.name)
 
     def _same_words(self, node: Operation) -> np.ndarray | None:
         """None unless it compares two variables, and one of them holds words."""
@@ -166,8 +173,10 @@ class Evaluation:
         if not isinstance(node.subject, Name):
             raise refusal(f"Only a variable can be tested for text. Give {as_text(node.subject)} a name of its own.")
         self.found.reads_words = True
-        result, self.found.withheld[node] = checked_words(self.inputs, node.subject.name, node)
-        return result
+        checked = checked_words(self.inputs, node.subject.name, node)
+        self.found.withheld[node] = checked.withheld
+        self.found.unmatched.update(checked.unmatched)
+        return checked.values
 
     def _call(self, node: Call, needed: np.ndarray) -> np.ndarray:
         function = node.function
@@ -177,8 +186,7 @@ class Evaluation:
         if function in ACROSS_ROWS:
             return self._across_rows(self, node, needed)
         if function in BETWEEN_DATES:
-            start, end = map(self._dates, arguments)
-            return end - start if function == "days" else years_between(start, end)
+            return self._between_dates(node)
         if function == "count_missing":
             return sum((~self.given(argument, needed).filled for argument in arguments), np.zeros(self.rows))
         if function in ROW_STATISTICS:
@@ -205,6 +213,15 @@ class Evaluation:
             is_filled = result.filled
             result = merged([(is_filled, result), (~is_filled, evaluate(argument, needed & ~is_filled))])
         return result
+
+    def _between_dates(self, node: Call) -> np.ndarray:
+        start, end = map(self._dates, node.arguments)
+        if node.function == "days":
+            return end - start
+        if np.count_nonzero(end < start) > 1 and not (end >= start).any():
+            swapped = as_text(replace(node, arguments=node.arguments[::-1]))
+            raise refusal(f"{as_text(node)} is negative in every row. The earlier date comes first: {swapped}")
+        return years_between(start, end)
 
     def _dates(self, node: Expression) -> np.ndarray:
         self.found.reads_words = True

@@ -11,12 +11,17 @@ from regpipe.data.cleaning.computing.definitions import Definitions
 from regpipe.data.cleaning.guards.code_lists import refuse_run_together
 from regpipe.data.cleaning.values import ColumnValues, in_cases
 from regpipe.data.entries.dates import parse_dates
+from regpipe.data.entries.numbers import as_typed
 from regpipe.data.records import Changes, Item, Measure
 from regpipe.data.sample.cases import Cases
 from regpipe.data.sample.variables import Answers
 from regpipe.data.table import Metadata, RawColumn
 from regpipe.errors import refusal
 from regpipe.names import as_number, number_text, quote
+
+_CELLS_EXAMINED = 20
+_LIKE_A_DATE = r"\d[-/.年]\d\d?[-/.月]\d|\d[-/ ]?[A-Za-z]{3}[-/ ]?\d{4}"
+_TRUTHS = {"TRUE": "1", "FALSE": "0"}
 
 
 @dataclass
@@ -105,7 +110,7 @@ class Inputs:
             raw = self.raw(name)
             made = replace(raw, metadata=replace(raw.metadata, is_clean=True))
             return ColumnValues(self.catalogue, name, self.cases, made=made).as_answers().values
-        return self.answers(name, item).values
+        return _typed_values(self.answers(name, item))
 
     def plain_numbers(self, name: str) -> np.ndarray | None:
         """Those of a scale or computed variable that has nothing to clean."""
@@ -124,7 +129,7 @@ class Inputs:
             return RawColumn(name, plain)
         column = self.recoded(name, item)
         if not column.cells.words:
-            numbers = _checked_numbers(column).values
+            numbers = _typed_values(_checked_numbers(column))
             return RawColumn(name, numbers, metadata=Metadata(value_labels=_labels(column)))
         if _is_declared_categorical(column):
             variable = as_categorical(column)
@@ -133,6 +138,14 @@ class Inputs:
         column.apply_range()
         cells = column.cells
         return RawColumn(name, cells.numbers_by_row(), arrays.take(cells.word_array(), cells.codes))
+
+    def holds_dates(self, name: str) -> bool:
+        """To judge by its first few cells."""
+        raw = self.raw(name)
+        if raw.texts is None:
+            return False
+        first = arrays.unpacked(arrays.take(raw.texts, np.flatnonzero(raw.filled)[:_CELLS_EXAMINED]))
+        return bool(arrays.matching(first, _LIKE_A_DATE).any())
 
     def dates(self, name: str) -> np.ndarray:
         """In days. Times hardly repeat, so only the cells that the study's keys could mean are cleaned as words."""
@@ -161,6 +174,10 @@ class Inputs:
         return days
 
 
+def _typed_values(answers: Answers) -> np.ndarray:
+    return as_typed(answers.numbers).take(answers.codes)
+
+
 def _is_declared_categorical(column: ColumnValues) -> bool:
     return column.spec.type == "categorical" or column.spec.implies_categories
 
@@ -168,6 +185,9 @@ def _is_declared_categorical(column: ColumnValues) -> bool:
 def _checked_numbers(column: ColumnValues) -> Answers:
     """The codes of categories are checked against their levels, and not as quantities."""
     if column.item or not _is_declared_categorical(column):
+        cells = column.cells
+        if cells.words and all(word.upper() in _TRUTHS for word in cells.words.values()):
+            column.cells = cells.substitute((cells.find(word), code) for word, code in _TRUTHS.items())
         return column.as_answers()
     as_categorical(column)
     column.require_numbers()

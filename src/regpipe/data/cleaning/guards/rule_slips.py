@@ -4,8 +4,11 @@ import re
 from difflib import ndiff
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from regpipe import limits
+from regpipe.data import arrays
 from regpipe.data.cleaning.catalogue import Catalogue
 from regpipe.data.cleaning.values import ColumnValues
 from regpipe.errors import refusal
@@ -37,6 +40,16 @@ def refuse_run_on(rule: Rule, value: str) -> None:
         raise refusal(
             f"No answer to {quote(rule.column)} contains {quote(value)}. For any of several, write {rule.column} "
             f"{rule.operator} [{', '.join(pieces)}]. For all of them, give each a condition of its own."
+        )
+
+
+def refuse_several_ids(rule: Rule, value: str, ids: pa.Array) -> None:
+    """For a value that is no ID, but is made of some, as 11, 12 and 1001-1010 are."""
+    pieces = re.split(r" (?:or|and|to) | ?[-–,;:] ?| ", value)
+    if len(pieces) > 1 and arrays.to_mask(pc.is_in(arrays.from_texts(pieces), ids, skip_nulls=True)).all():
+        raise refusal(
+            f"No row has the ID {quote(value)}. List each, as in {rule.column} in [{', '.join(pieces)}], or for a "
+            f"run of numbers write {rule.column} >= {pieces[0]} and {rule.column} <= {pieces[-1]}."
         )
 
 

@@ -61,7 +61,7 @@ class Statistics:
 @dataclass(frozen=True)
 class Definition:
     label: str
-    form: str  # a function's name, or formula, copy, difference, centered, group_centered, has_or_blank or choice
+    form: str  # a function, or formula, copy, difference, centered, group_centered, whole_years, has_or_blank or choice
     operands: list[str]  # of a formula, the whole of it; of a choice, the value where no condition holds
     at_least: int | None = None  # the values that a row statistic needs, if not all
     bands: list[Band] = field(default_factory=list)
@@ -137,6 +137,8 @@ class Definer:
                 return Definition(label, "group_centered", self._listed([value, group]))
             case Call("band", (value, *cuts)):
                 return Definition(label, "band", self._listed([value]), bands=_bands(cuts, levels))
+            case Call("floor", (Call("years", dates),)):
+                return Definition(label, "whole_years", self._listed(dates))
             case Call("if", _):
                 return self._choice(label, tree, levels)
             case Call("first", (Check(_, "has", _) as ticked, Number(0))):
