@@ -132,7 +132,10 @@ def test_no_row_need_have_a_computed_number():
     [
         ("email == a@x.org and stress < 3", "email == […] and stress < 3"),
         ("not (email contains 11@x or q1 > 4)", "not (email contains […] or q1 > 4)"),
-        ("check not contains blue and q1 == 1", "check not contains blue and q1 == 1"),
+        ("sex == f and q1 == 1", "sex == f and q1 == 1"),
+        ("email not contains x.org", "email not contains x.org"),
+        ("check == green", "check == […]"),
+        ('(check == "green") + 0 > 0', '(check == "[…]") + 0 > 0'),
         ("who contains P01", "who contains […]"),
         ('if(email == "7@x.org", 1, 0) > 0', 'if(email == "[…]", 1, 0) > 0'),
         ("spread == 0 or abs(z(sleep)) > 3", "spread == 0 or abs(z(sleep)) > 3"),
@@ -141,7 +144,7 @@ def test_no_row_need_have_a_computed_number():
 def test_a_rule_is_handed_on_without_whom_it_lists(rule, public):
     exclusion = regress(answers(), "mood", "sleep", exclude={"Of 7@x.org": rule}, **KEYS).scored.accounts.exclusions[0]
     assert exclusion.public_rule == public
-    assert exclusion.public_reason == ("Of […]" if "7@" in rule else "Of 7@x.org")
+    assert (exclusion.public_reason == "Of […]") == ("7@" in rule)
 
 
 def test_a_second_file_is_held_to_as_much_of_a_rule_as_it_has_columns_for(tmp_path):

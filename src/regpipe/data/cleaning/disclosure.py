@@ -21,8 +21,9 @@ def is_plain(value: str) -> bool:
     return len(value) <= 2 or value.casefold() in GAP_MARKS or value in PLACEHOLDERS or is_stock_answer(value)
 
 
-def is_common(count: int, rows: int) -> bool:
-    return count >= max(FEWEST_ROWS, _LEAST_SHARE * rows)
+def is_of_the_most(count: int, rows: int) -> bool:
+    """An answer for which a few are excluded may be a diagnosis or the like. One that most rows have marks nobody."""
+    return count >= FEWEST_ROWS and count > rows / 2
 
 
 def could_be_a_write_in(value: str, rows: int, options: Iterable[str]) -> bool:
@@ -32,10 +33,10 @@ def could_be_a_write_in(value: str, rows: int, options: Iterable[str]) -> bool:
 
 def public_values(cells: Cells, values: Iterable[str], *, is_item: bool = False) -> set[str]:
     """Those that are plain, or options that the file labels, or that many rows have."""
-    rows = 0 if is_item else len(cells.codes)  # the ends of a rating may be rare, and are no write-ins
+    least = FEWEST_ROWS if is_item else max(FEWEST_ROWS, _LEAST_SHARE * len(cells.codes))  # a rating's end may be rare
     options = set(cells.labels.values())
     return {
         value
         for value in values
-        if is_plain(value) or value in options or is_common(cells.counts[cells.find(value)].sum(), rows)
+        if is_plain(value) or value in options or cells.counts[cells.find(value)].sum() >= least
     }

@@ -7,7 +7,7 @@ import numpy as np
 
 from regpipe.data.cleaning.catalogue import Catalogue
 from regpipe.data.cleaning.computing.computer import Computer, standards_of
-from regpipe.data.cleaning.computing.inputs import Dataset
+from regpipe.data.cleaning.computing.inputs import Dataset, Log
 from regpipe.data.cleaning.conditions import evaluate
 from regpipe.data.cleaning.criteria import as_far_as_it_applies, read_rule
 from regpipe.data.cleaning.public_rules import public_reason, public_rule
@@ -108,7 +108,9 @@ class Screening:
         if rule is None:
             return None
         standards = standards_of(first.computations) if first else None
-        computer = Computer(self.dataset, self.cases, standards=standards, counts=self.counts)
+        computer = Computer(
+            self.dataset, self.cases, log=Log(is_for_a_rule=True), standards=standards, counts=self.counts
+        )
         match = evaluate(computer, rule, self._is_other_file)
         catalogue = self.dataset.catalogue
         reason = str(where[-1])

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 from regpipe.data import arrays
 from regpipe.data.cleaning.catalogue import Catalogue
-from regpipe.data.cleaning.disclosure import WITHHELD, is_common, is_plain
+from regpipe.data.cleaning.disclosure import WITHHELD, is_of_the_most, is_plain
 from regpipe.data.entries.cells import identifiers
 from regpipe.data.records import Computation
 from regpipe.names import fold
@@ -41,10 +41,10 @@ def lists_values(catalogue: Catalogue, rule: Rule) -> bool:
 
 
 def names_nobody(catalogue: Catalogue, rule: Rule, rows_by_value: Mapping[str, int], rows: int) -> bool:
-    """Whether each of its values is common among the rows, or is a plain answer to a closed question."""
+    """Whether each of its values is that of most rows, or is a plain answer to a closed question."""
     if not rows_by_value or names_people(catalogue, rule.column):
         return False
-    rare = [value for value, count in rows_by_value.items() if not is_common(count, rows)]
+    rare = [value for value, count in rows_by_value.items() if not is_of_the_most(count, rows)]
     return not rare or (all(map(is_plain, rare)) and not is_identifying(catalogue, rule.column))
 
 

@@ -9,7 +9,7 @@ from regpipe.data.cleaning import matching
 from regpipe.data.cleaning.categories import refuse_gap_marks
 from regpipe.data.cleaning.computing.inputs import Inputs
 from regpipe.data.cleaning.computing.ticks import ticked
-from regpipe.data.cleaning.disclosure import could_be_a_write_in
+from regpipe.data.cleaning.disclosure import could_be_a_write_in, is_of_the_most, is_plain
 from regpipe.data.cleaning.public_rules import names_people
 from regpipe.errors import refusal
 from regpipe.names import near_match, quote
@@ -26,8 +26,10 @@ class Checked:
 
 def checked_words(inputs: Inputs, name: str, check: Check) -> Checked:
     if check.operator == "has":
-        result, is_rare = ticked(inputs, name, check.values[0])
-        return Checked(result, set(check.values) if is_rare else set(), () if (result == 1).any() else check.values)
+        result = ticked(inputs, name, check.values[0])
+        ticks = int(np.count_nonzero(result == 1))
+        withheld = _withheld(inputs, name, {check.values[0]: ticks}, options=[])
+        return Checked(result, withheld, () if ticks else check.values)
     rule = Rule(name, check.operator, check.values)
     catalogue = inputs.catalogue
     cases = inputs.cases
@@ -46,9 +48,17 @@ def checked_words(inputs: Inputs, name: str, check: Check) -> Checked:
         word = check.values[0]
         hint = near_match(word, [other.name for other in catalogue.table.columns]) or " Put an answer in quotes."
         raise refusal(f"{quote(word)} is neither a column nor an answer to {quote(name)}.{hint}")
-    withheld = {value for value in check.values if ":" in value} if rule.operator in COMPARISONS else set()
-    for value, rows in match.rows_by_value.items():
-        if names_people(catalogue, name) or could_be_a_write_in(value, rows, column.stated_answers()):
-            withheld.add(value)
+    withheld = _withheld(inputs, name, match.rows_by_value, column.stated_answers())
+    if rule.operator in COMPARISONS:
+        withheld = {value for value in check.values if ":" in value}  # a time of day may be one person's
     is_blank = cleaned.cells.blank[cleaned.cells.codes]
     return Checked(np.where(is_blank, np.nan, match.is_met), withheld, match.unmatched)
+
+
+def _withheld(inputs: Inputs, name: str, rows_by_value: dict[str, int], options: list[str]) -> set[str]:
+    if names_people(inputs.catalogue, name):
+        return set(rows_by_value)
+    counts = rows_by_value.items()
+    if inputs.log.is_for_a_rule:
+        return {value for value, rows in counts if not (is_plain(value) or is_of_the_most(rows, len(inputs.cases)))}
+    return {value for value, rows in counts if could_be_a_write_in(value, rows, options)}

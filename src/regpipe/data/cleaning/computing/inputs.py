@@ -30,6 +30,7 @@ class Log:
 
     measures: dict[str, Measure] = field(default_factory=dict)
     changes: dict[str, Changes] = field(default_factory=dict)
+    is_for_a_rule: bool = False  # whose answers are handed on less freely than a model's
 
 
 @dataclass(frozen=True)

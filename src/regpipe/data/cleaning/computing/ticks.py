@@ -6,7 +6,6 @@ import numpy as np
 
 from regpipe.data.cleaning.categories import refuse_gap_marks
 from regpipe.data.cleaning.computing.inputs import Inputs
-from regpipe.data.cleaning.disclosure import could_be_a_write_in
 from regpipe.data.cleaning.guards.rule_slips import is_misspelling
 from regpipe.data.cleaning.values import ColumnValues
 from regpipe.errors import refusal
@@ -15,8 +14,8 @@ from regpipe.names import as_number, fold, listing, quote
 _SEPARATOR = r"\s*(?:;#|[,;|，；、┋])\s*"
 
 
-def ticked(inputs: Inputs, name: str, option: str) -> tuple[np.ndarray, bool]:
-    """A blank stays missing, as the question may have gone unseen. Also gives whether the option may be a write-in."""
+def ticked(inputs: Inputs, name: str, option: str) -> np.ndarray:
+    """A blank stays missing, as the question may have gone unseen."""
     column = _as_typed(inputs, name)
     cells = column.cells
     answers = {entry: fold(cells.text(entry)) for entry in cells.filled()}
@@ -27,8 +26,7 @@ def ticked(inputs: Inputs, name: str, option: str) -> tuple[np.ndarray, bool]:
     _refuse_unknown_separator(name, option, others, set(answers.values()))
     if not (has_option.any() or inputs.dataset.is_second_file):
         _refuse_slip(name, option, {piece for answer in others for piece in re.split(separator, answer)})
-    is_rare = could_be_a_write_in(option, column.count(has_option), column.stated_answers())
-    return np.where(cells.blank, np.nan, has_option)[cells.codes], is_rare
+    return np.where(cells.blank, np.nan, has_option)[cells.codes]
 
 
 def _as_typed(inputs: Inputs, name: str) -> ColumnValues:
