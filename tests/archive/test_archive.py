@@ -151,7 +151,7 @@ def test_an_archive_of_format_1_still_verifies():
 
 
 @pytest.mark.parametrize("release", ["0.1.0", "0.2.0", "0.3.0"])
-def test_an_earlier_release_may_lack_only_the_coefficients_added_since(release):
+def test_an_earlier_release_may_lack_only_the_keys_added_since(release):
     pair = {"alpha": 0.5, "omega": None, "spearman_brown": 0.6, "reasons": {"omega": "two_items"}}
     weighted = pair | {"reasons": {"ci_low": "complex_design", "omega": "two_items"}}
     old = {"pair": {"alpha": 0.5}, "weighted": {"reasons": {"ci_low": "complex_design"}}}
@@ -159,6 +159,8 @@ def test_an_earlier_release_may_lack_only_the_coefficients_added_since(release):
     found = Comparison().differences(old, new, ("models", "main", "scales"))
     unexplained = [each.path[3:] for each in found if not EARLIER_RELEASES[release].lacks(each.path)]
     assert unexplained == [("weighted", "alpha"), ("omega",)]
+    exclusion = ("models", "main", "sample", "exclusions", 0)
+    assert [EARLIER_RELEASES[release].lacks((*exclusion, key)) for key in ("reason", "count")] == [True, False]
 
 
 def test_an_archive_without_data(tmp_path):

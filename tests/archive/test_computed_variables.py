@@ -122,3 +122,41 @@ def test_a_joined_file_goes_with_the_main_one(tmp_path, kind):
 def test_a_band_gives_away_no_exact_age_or_income(tmp_path):
     record, _ = published(tmp_path, "predictors: older")
     assert record.columns["data/raw/data.csv"] == ["row", "excluded", "mood", "sex", "richer", "older"]
+
+
+WORDS = "recode: {Never: 1, Often: 2, Always: 3}"
+
+
+@pytest.mark.parametrize(
+    "keys, model, hidden",
+    [
+        ("compute: {x: 'who / 100 + w'}", "", "who"),
+        ("compute: {x: w, unit: school + 100}", "cluster: unit", "school"),
+        (f"compute: {{x: a * w}}\nscales: {{s: {{items: [a, b], range: [1, 3], {WORDS}}}}}", "", "a"),
+        ("compute: {m: q1 + 0}\nscales: {x: {items: [m, q3], range: [1, 5], missing_codes: [5]}}", "", "q1"),
+        ("compute: {x: w}\nparticipants: gender", "", "remark"),
+        ("compute: {x: 'w * (who != 17)'}\nexclude: {Why: '(remark == \"Okapi\") + 0 > 0'}", "", "who"),
+    ],
+)
+@pytest.mark.parametrize("kind", ["used", "none"])
+def test_what_stays_out_changes_no_number(tmp_path, keys, model, hidden, kind):
+    data = survey().assign(who=np.arange(80), remark=["Okapi", *["fine"] * 79], gender=[*"fm" * 39, "f", "Tapir"])
+    data[["a", "b"]] = np.random.default_rng(1).choice(["Never", "Often", "Always"], (80, 2))
+    body = f"{keys}\narchive: {{data: {kind}}}\nmodels: {{main: {{outcome: mood, predictors: x, {model}}}}}"
+    original = pipeline(write_study(tmp_path / "study", body, data, settings="id: who"))
+    record = publish(tmp_path / "study", original.study, {"data/raw/data.csv": original.table}, tmp_path / "published")
+    assert pipeline(tmp_path / "published").enter.r2 == pytest.approx(original.enter.r2)
+    assert hidden not in record.columns.get("data/raw/data.csv", [])
+    study_file = (tmp_path / "published/config/config.yaml").read_text("utf-8")
+    assert "17" not in study_file
+    assert not SECRETS.search(study_file)
+    assert kind == "none" or not SECRETS.search((tmp_path / "published/data/raw/data.csv").read_text("utf-8"))
+
+
+def test_a_study_without_its_data_keeps_the_id_that_it_joins_by(tmp_path):
+    body = "archive: {data: none}\nmodels: {main: {outcome: mood, predictors: sleep_2}}"
+    folder = write_study(tmp_path / "study", body, settings="id: who, join: {path: other.csv, suffix: _2}")
+    survey(seed=1).to_csv(folder / "other.csv", index=False)
+    original = pipeline(folder)
+    publish(folder, original.study, {"data/raw/data.csv": extended(original.table, original.joined)}, tmp_path / "new")
+    assert pipeline(tmp_path / "new").enter.r2 == original.enter.r2

@@ -198,3 +198,13 @@ def test_identify_none_leaves_no_listed_id_in_the_results(tmp_path, workers):
     run(write_study(tmp_path, body + MODEL, settings="id: who"), ["results/results.json"], workers=workers)
     (exclusion,) = results(tmp_path)["main"]["sample"]["exclusions"]
     assert exclusion == {"reason": "Withdrew", "rule": "who in […]", "count": 1, "unmatched": ["[…]"]}
+
+
+def test_a_cluster_is_not_named_even_by_a_plain_number():
+    accounts = regress(
+        survey(), "mood", "sleep", cluster="school", exclude={"Why": "school in [1, 2, 3]"}
+    ).scored.accounts
+    assert accounts.exclusions[0].public_rule == "school in […]"
+    large = survey().assign(school=np.r_[[1] * 50, 2:32])
+    accounts = regress(large, "mood", "sleep", cluster="school", exclude={"Why": "school == 1"}).scored.accounts
+    assert accounts.exclusions[0].public_rule == "school == […]"
