@@ -8,8 +8,8 @@ from regpipe.names import as_number
 from regpipe.report import numbers
 from regpipe.report.labels import superscript
 from regpipe.study.expressions.functions import constant
+from regpipe.study.expressions.text import RANKS
 from regpipe.study.expressions.tree import (
-    COMPARING,
     Call,
     Check,
     Expression,
@@ -24,8 +24,6 @@ from regpipe.study.expressions.tree import (
 
 _SIGNS = {"-": "−", "*": "×", "==": "=", "!=": "≠", "<=": "≤", ">=": "≥", "not contains": "does not contain"}
 _FUNCTIONS = {"log": "ln", "sqrt": "√"}
-_LOOSEST_FIRST = (("and", "or"), COMPARING, ("+", "-"), ("*", "/"), ("^",))
-_RANKS = {operator: rank for rank, operators in enumerate(_LOOSEST_FIRST) for operator in operators}
 # A label that could be read as part of the formula.
 _CONFUSING = re.compile(r"^[\d\W]|[()\[\]{}+*/^=<>|,×−]| -|- |\b(?:and|or|not|to|in|is)\b")
 _DATE = re.compile(r"\d{4}-\d{2}-\d{2}")
@@ -91,7 +89,7 @@ class Formulas:
         return f"{text}^{self._enclosed(exponent)}"
 
     def _operation(self, node: Operation) -> str:
-        first, *others = (self._operand(operand, _RANKS[node.operators[0]]) for operand in node.operands)
+        first, *others = (self._operand(operand, RANKS[node.operators[0]]) for operand in node.operands)
         pairs = zip(node.operators, others, strict=True)
         return first + "".join(f" {_SIGNS.get(operator, operator)} {operand}" for operator, operand in pairs)
 
@@ -99,11 +97,11 @@ class Formulas:
         """In brackets unless it binds more tightly than that."""
         match node:
             case Operation():
-                is_tighter = _RANKS[node.operators[0]] > rank
+                is_tighter = RANKS[node.operators[0]] > rank
             case Prefix("-", _):
-                is_tighter = rank <= _RANKS["=="]
+                is_tighter = rank <= RANKS["=="]
             case Check() | Prefix("not", _) if _has_signs(node):
-                is_tighter = rank < _RANKS["=="]
+                is_tighter = rank < RANKS["=="]
             case _:
                 is_tighter = True
         return self(node) if is_tighter else f"({self(node)})"
@@ -114,7 +112,7 @@ class Formulas:
             return f"has({self(node.subject)}, {values})"
         if len(node.values) > 1 or node.operator in ("in", "not in"):
             values = f"{{{values}}}"
-        subject = self._operand(node.subject, _RANKS["=="])
+        subject = self._operand(node.subject, RANKS["=="])
         return f"{subject} {_SIGNS.get(node.operator, node.operator)} {values}".rstrip()
 
 

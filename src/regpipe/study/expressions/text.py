@@ -19,7 +19,7 @@ from regpipe.study.expressions.tree import (
 )
 
 _LOOSEST_FIRST = (("or", "and"), ("not",), COMPARING, ("+", "-"), ("*", "/"), ("minus",), ("^",))
-_RANKS = {operator: rank for rank, operators in enumerate(_LOOSEST_FIRST) for operator in operators}
+RANKS = {operator: rank for rank, operators in enumerate(_LOOSEST_FIRST) for operator in operators}
 _WHOLE = len(_LOOSEST_FIRST)  # the rank of what never needs brackets
 _WORDS = ("and", "or", "not", "to", "in", "is", "contains", "does")
 _QUOTES = (('"', '"'), ("'", "'"), ("“", "”"), ("‘", "’"))
@@ -56,7 +56,7 @@ def as_text(node: Expression, naming: Callable[[str], str] = backticked) -> str:
         case Prefix(operator, operand):
             return ("not " if operator == "not" else "-") + within(operand, _rank(node))
         case Operation(("^",), (base, exponent)):
-            return f"{within(base, _WHOLE)}^{within(exponent, _RANKS['minus'])}"
+            return f"{within(base, _WHOLE)}^{within(exponent, RANKS['minus'])}"
         case Operation(operators, operands):
             first, *others = (within(operand, _rank(node) + 1) for operand in operands)
             return first + "".join(f" {operator} {other}" for operator, other in zip(operators, others, strict=True))
@@ -68,11 +68,11 @@ def as_text(node: Expression, naming: Callable[[str], str] = backticked) -> str:
 def _rank(node: Expression) -> int:
     match node:
         case Operation():
-            return _RANKS[node.operators[0]]
+            return RANKS[node.operators[0]]
         case Prefix():
-            return _RANKS["not" if node.operator == "not" else "minus"]
+            return RANKS["not" if node.operator == "not" else "minus"]
         case Check() if node.operator != "has":
-            return _RANKS["=="]
+            return RANKS["=="]
     return _WHOLE
 
 
