@@ -264,6 +264,18 @@ def test_a_total_row_is_found_in_the_inputs():
         regress(data, "y", "x", compute={"y": "log(mood)", "x": "sleep / stress"})
 
 
+def test_a_total_row_does_not_sway_a_cut_off():
+    data = survey()
+    data.loc[80, ["who", "sleep"]] = "Total", data.sleep.sum()
+    with pytest.raises(StudyError, match="row of totals"):
+        regress(data, "mood", "sleep", exclude={"Far": "abs(z(sleep)) > 2"})
+    rules = {"Totals": "row number in [81]", "Far": "abs(z(sleep)) > 2"}
+    sleep = survey().sleep
+    assert (
+        regress(data, "mood", "sleep", exclude=rules).enter.n == ((sleep - sleep.mean()).abs() <= 2 * sleep.std()).sum()
+    )
+
+
 def predicted(folder, compute, new_cases):
     write_study(
         folder, f"compute: {{x: '{compute}'}}\nmodels: {{main: {{outcome: mood, predictors: x, predict: new.csv}}}}"

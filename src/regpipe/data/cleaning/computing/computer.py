@@ -12,6 +12,7 @@ from regpipe.data.cleaning.computing.definitions import context_of
 from regpipe.data.cleaning.computing.evaluation import Evaluation, Found
 from regpipe.data.cleaning.computing.inputs import Dataset, Inputs, Log
 from regpipe.data.cleaning.guards.branches import refuse_branches
+from regpipe.data.cleaning.guards.totals import refuse_labelled_totals
 from regpipe.data.cleaning.scale_scores import as_expression, scale_scores
 from regpipe.data.records import Computation, Item, Standard
 from regpipe.data.sample.cases import Cases
@@ -47,6 +48,7 @@ class Computer:
         self.computations: dict[str, Computation] = {}
         self._population = population
         self._counts_name = counts
+        self._has_no_totals = False
         self._failed = set(dataset.definitions.faulty)
 
     @property
@@ -129,6 +131,7 @@ class Computer:
     def _across_rows(self, evaluation: Evaluation, call: Call, needed: np.ndarray) -> np.ndarray:
         argument = call.arguments[0]
         population = self._population or self
+        population._refuse_totals()
         if call.function == "group_mean":
             assert isinstance(call.arguments[1], Name)
             over_all = population._evaluation_of(call, evaluation.found)
@@ -148,6 +151,13 @@ class Computer:
             self.standards[call] = _standard(call, values, self._counts)
         standard = self.standards[call]
         return (values - standard.center) / standard.spread if call.function == "z" else np.array(standard.center)
+
+    def _refuse_totals(self) -> None:
+        """Such a row would sway a mean, even if a later rule excludes it."""
+        catalogue = self.dataset.catalogue
+        if catalogue.table.reading.is_guarded and not (self._has_no_totals or self.dataset.is_second_file):
+            refuse_labelled_totals(catalogue.table, self.inputs.cases, catalogue.study.data.real_rows, None)
+            self._has_no_totals = True
 
     def _evaluation_of(self, call: Call, found: Found) -> Evaluation:
         self.make(names_in(call))

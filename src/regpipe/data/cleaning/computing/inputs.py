@@ -166,7 +166,7 @@ class Inputs:
         by_entry = parse_dates(cells.word_array(), spec.dates, name)
         is_no_date = np.isnan(by_entry) & ~cells.blank & ~cells.gap_marks()
         if is_no_date.any():
-            fix = "Subtract plain numbers, such as years." if not cells.words else "Mend it with replace."
+            fix = "Mend it with replace." if cells.words else "Subtract plain numbers, or export the cells as dates."
             raise refusal(
                 f"{quote(name)} should hold dates, but has {column.examples(is_no_date)}. {fix} "
                 "If it means no answer, add it to missing_codes."
