@@ -2,7 +2,7 @@
 
 Usage: python benchmarks/preparation.py [ROWS ...]    by default 10,000, 250,000 and a million.
 
-The plain study reads the same main file, and fits as many of its columns as they stand.
+The plain study reads the same main file, and fits as many of its columns as they stand, to the same cases.
 """
 
 import json
@@ -18,7 +18,7 @@ from run import command, median_seconds
 
 from regpipe import regress
 
-ROUNDS = 5
+ROUNDS = 9
 ITEMS = [f"q{number}" for number in range(1, 6)]
 COMPUTE = {
     "bmi": "weight / (height / 100)^2",
@@ -47,7 +47,9 @@ def made_up(rows):
     main["school"] = rng.integers(rows // 50, size=rows)
     panel = main[["pid"]].assign(income=rng.lognormal(10, 0.5, rows).round())
     panel["born"] = (np.datetime64("1950-01-01") + rng.integers(20_000, size=rows)).astype(str)
-    return main, panel.sample(frac=0.95, random_state=1)
+    panel = panel.sample(frac=0.95, random_state=1)
+    main["visits"] = main.visits.astype("Int64").where(main.index.isin(panel.index))
+    return main, panel
 
 
 def run_seconds(folder, is_prepared):
@@ -81,10 +83,9 @@ def measure(rows):
         return regress(main, "y", list(COMPUTE), id="pid", compute=COMPUTE, join={"data": panel})
 
     added = median_seconds(prepared) - median_seconds(lambda: regress(main, "y", PLAIN, id="pid"))
-    plain_run, added_to_run = np.median(runs[:, 0]), np.median(runs[:, 1] - runs[:, 0])
-    return (
-        f"| {rows:,} | {plain_run:.2f} s | {added_to_run:.2f} s | {added:.2f} s | {peak_megabytes(prepared):.0f} MB |"
-    )
+    low, middle, high = np.quantile(runs[:, 1] - runs[:, 0], [0.25, 0.5, 0.75])
+    of_a_run = f"{np.median(runs[:, 0]):.2f} s | {middle:.2f} s ({low:.2f} to {high:.2f})"
+    return f"| {rows:,} | {of_a_run} | {added:.2f} s | {peak_megabytes(prepared):.0f} MB |"
 
 
 if __name__ == "__main__":
