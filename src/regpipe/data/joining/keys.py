@@ -77,8 +77,11 @@ def _is_gap(texts: pa.Array, missing_codes: Sequence[str]) -> np.ndarray:
     numbers = [number for number in map(as_number, missing_codes) if number is not None]
     marks = GAP_MARKS - {"na"} if _are_two_letter_codes(texts) else GAP_MARKS
     gaps = [*marks, *PLACEHOLDERS, *missing_codes, *map(number_text, numbers)]
-    is_blank = arrays.to_numbers(pc.binary_length(texts), null=0) == 0
-    return is_blank | _is_among(pc.utf8_lower(texts), [gap.lower() for gap in gaps])
+    lengths = arrays.to_numbers(pc.utf8_length(texts), null=0)
+    is_gap = lengths == 0
+    suspects = np.flatnonzero(np.isin(lengths, list(map(len, gaps))))  # which spares a copy of all the keys
+    is_gap[suspects] |= _is_among(pc.utf8_lower(arrays.take(texts, suspects)), [gap.lower() for gap in gaps])
+    return is_gap
 
 
 def _are_two_letter_codes(texts: pa.Array) -> bool:
