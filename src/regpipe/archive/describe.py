@@ -161,7 +161,7 @@ def _kind(name: str, spec: VariableSpec, described: Description, items: dict[str
         return "categorical"
     if name in described.recipe.design.values() and name not in described.descriptives:
         return "design"
-    return "categorical" if spec.type == "categorical" or spec.implies_categories else "numeric"
+    return "categorical" if spec.is_categorical else "numeric"
 
 
 def _levels(spec: VariableSpec, measure: Measure) -> str:

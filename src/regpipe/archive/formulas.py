@@ -122,7 +122,7 @@ class Formulas:
 def _asks_only_if_answered(expression: Expression) -> bool:
     """Of some column, whose values then play no part."""
     for node in walk(expression):
-        if isinstance(node, Check) and node.operator.endswith("missing"):
+        if isinstance(node, Check) and node.asks_if_missing:
             return True
         if isinstance(node, Call) and node.function == "count_missing":
             return True

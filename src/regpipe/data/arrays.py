@@ -62,6 +62,11 @@ def matching(texts: pa.Array, pattern: str, *, ignore_case: bool = False) -> np.
     return to_mask(pc.match_substring_regex(texts, pattern, ignore_case=ignore_case))
 
 
+def is_among(texts: pa.Array, values: Sequence[str]) -> np.ndarray:
+    """Null is among nothing."""
+    return to_mask(pc.is_in(texts, from_texts(values), skip_nulls=True))
+
+
 def take(array: pa.Array, positions: np.ndarray) -> pa.Array:
     return array.take(from_numbers(positions))
 

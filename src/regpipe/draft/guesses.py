@@ -44,6 +44,10 @@ class Guesses:
     def id(self) -> IdGuess | None:
         return self.ids[0] if self.ids else None
 
+    @property
+    def offered_scales(self) -> list[str]:
+        return [name for name, scale in self.scales.items() if scale.is_offered]
+
     def scores_of(self, guess: ColumnGuess) -> Scores | None:
         """An answer that any row of a question has was offered in all."""
         if guess in self._worded_scales:

@@ -36,7 +36,7 @@ def named_model(catalogue: Catalogue, guesses: Guesses, outcome: str | None, pre
             for term in terms_of(catalogue, text):
                 for part in term.parts:
                     roles.setdefault(_as_drafted(catalogue, guesses, part.variable), role)
-    scales = [name for name, scale in guesses.scales.items() if scale.is_offered]
+    scales = guesses.offered_scales
     if problems.found and scales:
         problems.add(f"Besides its columns, the model can name these scales: {listing(scales, 12)}.")
     problems.raise_any()

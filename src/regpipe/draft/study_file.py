@@ -99,7 +99,7 @@ def _cluster(guesses: Guesses, model: NamedModel) -> Iterator[str]:
 
 
 def _remarks(table: RawTable, guesses: Guesses, model: NamedModel) -> Iterator[str]:
-    scales = [name for name, scale in guesses.scales.items() if scale.is_offered]
+    scales = guesses.offered_scales
     if scales and not model.outcome:
         yield f"It offers these scales, switched off: {listing(scales, 12)}."
     if guesses.weights and not table.reading.weight:

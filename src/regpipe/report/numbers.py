@@ -23,6 +23,14 @@ def _decimal(value: float) -> Decimal:
     return Decimal(f"{value:.15g}")
 
 
+def decimals_apart(value: float, cutoff: float, fewest: int = 2) -> int:
+    """As many as keep a value from being printed as the cutoff."""
+    telling = (
+        decimals for decimals in range(fewest, _MOST_DECIMALS) if fixed(value, decimals) != fixed(cutoff, decimals)
+    )
+    return next(telling, _MOST_DECIMALS)
+
+
 def fixed(value: float | None, decimals: int = 2, *, commas: bool = True) -> Markup:
     if value is None or not known(value):
         return ABSENT

@@ -13,10 +13,10 @@ from regpipe.names import quote, tidy
 ROW_NUMBER = "row number"
 HOLDS = "holds"  # the operator of a condition that is an expression as a whole
 COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+SPELLINGS = {"=": "==", "<>": "!=", "~=": "!=", "does not contain": "not contains"}
 MIXED_JOINERS = 'With both "and" and "or", brackets must show which goes first, as in a and (b or c).'
 
 _SYMBOL = r"==|!=|<>|~=|<=|>=|<|>|="
-_SPELLINGS = {"=": "==", "<>": "!=", "~=": "!=", "does not contain": "not contains"}
 _CONTAINS = r"\s(?:not contains|does not contain|contains)\b"
 _STATE = r"\sis (?:missing|not missing|repeated)"
 _OPERATOR = re.compile(rf"{_SYMBOL}|\snot in\b|\sin\b|{_CONTAINS}|{_STATE}$", re.IGNORECASE)
@@ -182,7 +182,7 @@ def _condition(text: str, vocabulary: Vocabulary) -> Rule:
     unlikely: list[Rule] = []
     for found in _OPERATOR.finditer(text):
         typed = found[0].strip().lower()
-        sign = _SPELLINGS.get(typed, typed)
+        sign = SPELLINGS.get(typed, typed)
         values = _values(sign, text[found.end() :].strip())
         subject = text[: found.start()]
         if values is not None:

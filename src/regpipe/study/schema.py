@@ -126,6 +126,11 @@ class VariableSpec(Section):
     def implies_categories(self) -> bool:
         return self.levels is not None or self.reference is not None or self.coding == "effects"
 
+    @property
+    def is_categorical(self) -> bool:
+        """As far as the study file says."""
+        return self.type == "categorical" or self.implies_categories
+
     @model_validator(mode="after")
     def _one_type(self) -> Self:
         if self.type == "numeric" and self.implies_categories:

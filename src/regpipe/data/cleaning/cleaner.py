@@ -142,7 +142,7 @@ class Cleaner:
     def _is_categorical(self, column: ColumnValues) -> bool:
         name = column.name
         is_outcome = any(formula.outcome.variable == name for formula in self.recipe.formulas.values())
-        if is_outcome and (column.spec.type == "categorical" or column.spec.implies_categories):
+        if is_outcome and column.spec.is_categorical:
             raise refusal(f"The outcome {quote(name)} is categorical, and linear regression needs a quantity.")
         if self.first:
             return isinstance(self.first.variables[name], Categorical)

@@ -12,7 +12,7 @@ from regpipe.errors import StudyError
 from regpipe.names import as_number, fold
 from regpipe.study.expressions.functions import is_call
 from regpipe.study.expressions.text import backticked
-from regpipe.study.expressions.tree import Name, Span, walk
+from regpipe.study.expressions.tree import COMPARING, Name, Span, walk
 from regpipe.study.rules import (
     COMPARISONS,
     HOLDS,
@@ -77,7 +77,7 @@ def _names_a_variable(catalogue: Catalogue, text: str) -> bool:
 
 def _compares_variables(catalogue: Catalogue, rule: Rule) -> bool:
     """As in after < before. After == or !=, a name is an answer unless the column holds only numbers."""
-    if rule.operator not in (*COMPARISONS, "==", "!="):
+    if rule.operator not in COMPARING:
         return False
     value = rule.values[0]
     if as_number(value) is not None or ISO_DATE.fullmatch(value):

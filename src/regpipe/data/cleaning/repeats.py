@@ -51,8 +51,8 @@ def _codes(inputs: Inputs, name: str) -> np.ndarray:
 
 def _with_an_id(inputs: Inputs, texts: pa.Array, shared: np.ndarray, codes: np.ndarray) -> np.ndarray:
     """IDs are exact, so two that differ only in case may be one person or two."""
-    is_gap = pc.is_in(pc.utf8_lower(arrays.take(texts, shared)), arrays.from_texts(sorted(GAP_MARKS)))
-    shared = shared[~arrays.to_mask(is_gap) & arrays.matching(arrays.take(texts, shared), ".")]
+    is_gap = arrays.is_among(pc.utf8_lower(arrays.take(texts, shared)), sorted(GAP_MARKS))
+    shared = shared[~is_gap & arrays.matching(arrays.take(texts, shared), ".")]
     earlier = _first_with(codes)[shared]
     differs = arrays.to_mask(pc.not_equal(arrays.take(texts, shared), arrays.take(texts, earlier)))
     if differs.any():

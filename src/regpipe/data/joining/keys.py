@@ -58,7 +58,7 @@ def codes_that_are_nobody(ids: RawColumn, missing_codes: Sequence[str]) -> list[
 
     def is_in_a_run(number: float) -> bool:
         nearby = {number + step for step in range(-len(positive), len(positive) + 1)} - set(positive.values())
-        return bool(_is_among(texts, list(map(number_text, nearby))).any())
+        return bool(arrays.is_among(texts, list(map(number_text, nearby))).any())
 
     return [code for code in missing_codes if code not in positive or not is_in_a_run(positive[code])]
 
@@ -80,7 +80,7 @@ def _is_gap(texts: pa.Array, missing_codes: Sequence[str]) -> np.ndarray:
     lengths = arrays.to_numbers(pc.utf8_length(texts), null=0)
     is_gap = lengths == 0
     suspects = np.flatnonzero(np.isin(lengths, list(map(len, gaps))))  # which spares a copy of all the keys
-    is_gap[suspects] |= _is_among(pc.utf8_lower(arrays.take(texts, suspects)), [gap.lower() for gap in gaps])
+    is_gap[suspects] |= arrays.is_among(pc.utf8_lower(arrays.take(texts, suspects)), [gap.lower() for gap in gaps])
     return is_gap
 
 
@@ -89,7 +89,3 @@ def _are_two_letter_codes(texts: pa.Array) -> bool:
     keys = [key for key in texts[:_KEYS_EXAMINED].unique().to_pylist() if key and key.lower() not in GAP_MARKS]
     codes = [key for key in keys if len(key) == 2 and key.isalpha()]
     return bool(codes) and len(codes) >= _LEAST_SHARE_OF_CODES * len(keys)
-
-
-def _is_among(texts: pa.Array, values: Sequence[str]) -> np.ndarray:
-    return arrays.to_mask(pc.is_in(texts, arrays.from_texts(values), skip_nulls=True))

@@ -8,7 +8,7 @@ from regpipe.describing.reliability import Reliability
 from regpipe.report import numbers
 from regpipe.report.context import FitContext
 from regpipe.verdicts.checks import Check
-from regpipe.verdicts.sample import LOW_RELIABILITY, RELIABILITY_DECIMALS, is_low, wrongly_keyed
+from regpipe.verdicts.sample import LOW_RELIABILITY, is_low, wrongly_keyed
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,4 @@ def coefficient_text(value: float) -> Markup:
 
 def coefficient_decimals(value: float) -> int:
     """Two, or as many as keep a low value from rounding up to the cutoff."""
-    for decimals in range(2, RELIABILITY_DECIMALS):
-        if not is_low(value) or numbers.bounded(value, decimals) != numbers.bounded(LOW_RELIABILITY, decimals):
-            return decimals
-    return RELIABILITY_DECIMALS
+    return numbers.decimals_apart(value, LOW_RELIABILITY) if is_low(value) else 2

@@ -92,7 +92,7 @@ def _declared_levels(variables: dict[str, VariableSpec]) -> dict[str, dict[str, 
     return {
         name: {code: label for code, label in (spec.levels or {}).items() if code != label}
         for name, spec in variables.items()
-        if spec.type == "categorical" or spec.implies_categories
+        if spec.is_categorical
     }
 
 

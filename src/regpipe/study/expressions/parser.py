@@ -12,17 +12,14 @@ from regpipe.errors import refusal
 from regpipe.names import quote, tidy
 from regpipe.study.expressions.functions import checked_call, constant
 from regpipe.study.expressions.tree import Check, Expression, Name, Number, Operation, Prefix, Span, Text, depth
-from regpipe.study.rules import MIXED_JOINERS
+from regpipe.study.rules import MIXED_JOINERS, SPELLINGS
 
 # Each as R, SPSS or a word processor may write it.
-_SPELLINGS = {
+_SPELLINGS = SPELLINGS | {
     "−": "-",
     "–": "-",
     "×": "*",
     "÷": "/",
-    "=": "==",
-    "<>": "!=",
-    "~=": "!=",
     "≠": "!=",
     "≤": "<=",
     "≥": ">=",
@@ -30,7 +27,6 @@ _SPELLINGS = {
     "&&": "and",
     "|": "or",
     "||": "or",
-    "does not contain": "not contains",
 }
 _HINTS = {
     ",": "Write decimals with a point. A comma only separates what a function takes.",

@@ -68,6 +68,10 @@ class Check:
     values: tuple[str, ...] = ()
     must_match: bool = False  # the value had no quotes, so it may be a misspelt name
 
+    @property
+    def asks_if_missing(self) -> bool:
+        return self.operator in ("is missing", "is not missing")
+
 
 Expression = Number | Text | Name | Missing | Span | Call | Prefix | Operation | Check
 

@@ -159,7 +159,7 @@ class Evaluation:
         return np.where(arrays.is_present(same), arrays.to_mask(same), np.nan)
 
     def _check(self, node: Check, needed: np.ndarray) -> np.ndarray:
-        if node.operator in ("is missing", "is not missing"):
+        if node.asks_if_missing:
             is_filled = self.given(node.subject, needed).filled
             return (is_filled == (node.operator == "is not missing")).astype(float)
         numbers = [as_number(value) for value in node.values]

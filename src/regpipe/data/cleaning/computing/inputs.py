@@ -132,7 +132,7 @@ class Inputs:
         if not column.cells.words:
             numbers = _typed_values(_checked_numbers(column))
             return RawColumn(name, numbers, metadata=Metadata(value_labels=_labels(column)))
-        if _is_declared_categorical(column):
+        if column.spec.is_categorical:
             variable = as_categorical(column)
             return RawColumn(name, texts=arrays.take(arrays.from_texts([None, *variable.levels]), variable.codes + 1))
         refuse_gap_marks(column)
@@ -179,13 +179,9 @@ def _typed_values(answers: Answers) -> np.ndarray:
     return as_typed(answers.numbers).take(answers.codes)
 
 
-def _is_declared_categorical(column: ColumnValues) -> bool:
-    return column.spec.type == "categorical" or column.spec.implies_categories
-
-
 def _checked_numbers(column: ColumnValues) -> Answers:
     """The codes of categories are checked against their levels, and not as quantities."""
-    if column.item or not _is_declared_categorical(column):
+    if column.item or not column.spec.is_categorical:
         cells = column.cells
         if cells.words and all(word.upper() in _TRUTHS for word in cells.words.values()):
             column.cells = cells.substitute((cells.find(word), code) for word, code in _TRUTHS.items())
@@ -198,7 +194,7 @@ def _checked_numbers(column: ColumnValues) -> Answers:
 def _labels(column: ColumnValues) -> dict[str, str]:
     if column.item or column.spec.type == "numeric":
         return {}
-    if not _is_declared_categorical(column):
+    if not column.spec.is_categorical:
         return column.cells.labels
     codes = list(map(number_text, column.cells.distinct_numbers()))
     declared = {code: label for code, label in (column.spec.levels or {}).items() if code != label}

@@ -198,7 +198,7 @@ def _is_condition(node: Expression) -> bool:
 
 
 def _asks_if_missing(node: Expression) -> bool:
-    return isinstance(node, Check) and node.operator.endswith("missing")
+    return isinstance(node, Check) and node.asks_if_missing
 
 
 def _values_needed(call: Call) -> int | None:

@@ -10,7 +10,6 @@ from regpipe.report.context import FitContext, overall_test
 from regpipe.verdicts.findings import EFFECT_SIZES, effect_size
 
 _THREE_DECIMALS_BELOW = 0.1
-_MOST_DECIMALS = 6
 
 
 @dataclass(frozen=True)
@@ -59,8 +58,8 @@ def _f2(f2: float) -> Markup:
     """With the decimals that keep it under the next benchmark, so that the number agrees with the word."""
     higher = [least for least in EFFECT_SIZES.values() if least > f2]
     decimals = 3 if f2 < _THREE_DECIMALS_BELOW else 2
-    while higher and decimals < _MOST_DECIMALS and numbers.fixed(f2, decimals) == numbers.fixed(min(higher), decimals):
-        decimals += 1
+    if higher:
+        decimals = numbers.decimals_apart(f2, min(higher), decimals)
     return numbers.fixed(f2, decimals)
 
 
