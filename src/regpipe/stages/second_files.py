@@ -5,9 +5,9 @@ from regpipe.data.cleaning.cleaned import Cleaned
 from regpipe.data.joining.second_files import joined_second_table
 from regpipe.data.sample.score import Scored, score
 from regpipe.data.table import RawTable
+from regpipe.errors import Problem, StudyError
 from regpipe.names import quote
 from regpipe.stages.preparation import table
-from regpipe.stages.refusals import prefixed
 from regpipe.study.schema import Analysis, SecondFile
 from regpipe.study.settings import DataFile
 
@@ -16,7 +16,12 @@ def score_second_file(
     file: DataFile, key: SecondFile, cleaning: Analysis, first: Cleaned, joined_tables: list[RawTable] | None
 ) -> Scored:
     (name,) = cleaning.models
-    with prefixed(f"In {quote(file.path)}: "):
+    try:
         as_read = table.run(data_file=file)
         joined = joined_second_table(as_read, file.path, joined_tables, cleaning, first.reading.joins)
         return score(clean_second_file(joined, cleaning, name, first, key))
+    except StudyError as error:
+        # Without their places, as the keys are sound for the first file.
+        raise StudyError(
+            *(Problem(f"In {quote(file.path)}: {problem.message}") for problem in error.problems)
+        ) from None

@@ -173,7 +173,7 @@ def _starts_a_condition(text: str, vocabulary: Vocabulary) -> bool:
     if _is_enclosed(text):
         return True
     subjects = (text[: sign.start()] for sign in _CONDITION.finditer(text))
-    return any(vocabulary.knows(name) for subject in subjects for name in _subjects(subject)[:1])
+    return any(vocabulary.knows(_subjects(subject)[0]) for subject in subjects)
 
 
 def _condition(text: str, vocabulary: Vocabulary) -> Rule:

@@ -11,12 +11,9 @@ from pydantic import BaseModel, Field
 from regpipe.names import fold
 from regpipe.study.schema import (
     Analysis,
-    DataSpec,
     FileOptions,
     ModelSpec,
-    ParticipantsSpec,
     SampleSpec,
-    ScaleSpec,
     SelectionSpec,
     Study,
     ValidationSpec,
@@ -77,7 +74,6 @@ def model_settings(study: Study, name: str, of_study: Settings) -> Settings:
         exclude=study.exclude,
         variables=settings["variables"],
         scales=settings["scales"],
-        participants=ParticipantsSpec.model_construct(),
         keeps_ids=settings["keeps_ids"],
         sample=settings["sample"].model_copy(update=_second_file_keys(spec)),
     )
@@ -128,29 +124,9 @@ def _joining_study(study: Study) -> Analysis:
     return Analysis.model_construct(data=study.data, variables=variables, models={})
 
 
-def cleaning_study(
-    *,
-    name: str,
-    data: DataSpec,
-    compute: dict[str, str],
-    exclude: dict[str, str],
-    variables: dict[str, VariableSpec],
-    scales: dict[str, ScaleSpec],
-    participants: ParticipantsSpec,
-    keeps_ids: bool,
-    sample: ModelSpec,
-) -> Analysis:
+def cleaning_study(*, name: str, keeps_ids: bool, sample: ModelSpec, **top_level_keys: Any) -> Analysis:
     """A study with nothing in it but what cleaning reads."""
-    return Analysis.model_construct(
-        identify="files" if keeps_ids else "none",
-        data=data,
-        compute=compute,
-        exclude=exclude,
-        variables=variables,
-        scales=scales,
-        participants=participants,
-        models={name: sample},
-    )
+    return Analysis.model_construct(identify="files" if keeps_ids else "none", models={name: sample}, **top_level_keys)
 
 
 def _sample_keys(spec: ModelSpec) -> ModelSpec:

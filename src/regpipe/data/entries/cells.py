@@ -144,15 +144,11 @@ def _in_single_precision(number: float) -> float:
     return float(np.float32(number))
 
 
-def read_cells(
-    column: RawColumn, reading: Reading, rows: np.ndarray | None = None, *, is_numeric: bool = False
-) -> Cells:
-    """Only the given rows count, so that junk in an excluded row sways nothing. A joined file has its own reading."""
+def read_cells(column: RawColumn, reading: Reading, *, is_numeric: bool = False) -> Cells:
+    """A joined file has its own reading."""
     if column.source:
         with about_joined_file(column.source.name):
-            return read_cells(replace(column, source=None), column.source.reading, rows, is_numeric=is_numeric)
-    if rows is not None:
-        column = column.take(rows)
+            return read_cells(replace(column, source=None), column.source.reading, is_numeric=is_numeric)
     labels = column.metadata.value_labels
     stored = _stored_numbers(column.numbers, labels) if column.numbers is not None else None
     if column.texts is None:

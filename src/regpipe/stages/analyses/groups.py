@@ -12,7 +12,6 @@ from regpipe.models.model import Model, build_model
 from regpipe.names import quote
 from regpipe.stages.lazy import Stages
 from regpipe.stages.preparation.model import refuse_an_empty_sample
-from regpipe.stages.refusals import prefixed
 from regpipe.stages.results import Groups
 from regpipe.study.schema import ModelSpec
 from regpipe.study.settings import spec_settings
@@ -53,7 +52,7 @@ def _within_levels(cleaned: Cleaned, scored: Scored, whole: Model, spec: ModelSp
         rows = np.flatnonzero(eligible.codes == eligible.levels.index(level))
         group_cleaned = cleaned.take(rows)
         group_scored = score(group_cleaned)
-        with problems.gather(), prefixed(f"Where {quote(name)} is {quote(level)}: "):
+        with problems.gather(context=f"Where {quote(name)} is {quote(level)}: "):
             model = _fit_as_the_whole(group_scored, whole, spec)
             groups[level] = Stages(
                 settings, cleaned=group_cleaned, scored=group_scored, model=model, **_NOT_WITHIN_GROUPS

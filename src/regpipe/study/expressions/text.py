@@ -1,7 +1,6 @@
 """From a tree back to text that gives the same tree."""
 
 import re
-from collections.abc import Callable
 
 from regpipe.names import number_text
 from regpipe.study.expressions.tree import (
@@ -32,9 +31,9 @@ def backticked(name: str) -> str:
     return name if is_plain else f"`{name.replace('`', '``')}`"
 
 
-def as_text(node: Expression, naming: Callable[[str], str] = backticked) -> str:
+def as_text(node: Expression) -> str:
     def within(child: Expression, least_rank: int) -> str:
-        text = as_text(child, naming)
+        text = as_text(child)
         return text if _rank(child) >= least_rank else f"({text})"
 
     match node:
@@ -43,13 +42,13 @@ def as_text(node: Expression, naming: Callable[[str], str] = backticked) -> str:
         case Text(value):
             return _quoted(value)
         case Name(name):
-            return naming(name)
+            return backticked(name)
         case Missing():
             return "missing"
         case Span(first, last):
-            return f"{naming(first)} to {naming(last)}"
+            return f"{backticked(first)} to {backticked(last)}"
         case Call(function, arguments, at_least):
-            pieces = [as_text(argument, naming) for argument in arguments]
+            pieces = [as_text(argument) for argument in arguments]
             if at_least is not None:
                 pieces.append(f"at_least = {at_least}")
             return f"{function}({', '.join(pieces)})"
@@ -61,7 +60,7 @@ def as_text(node: Expression, naming: Callable[[str], str] = backticked) -> str:
             first, *others = (within(operand, _rank(node) + 1) for operand in operands)
             return first + "".join(f" {operator} {other}" for operator, other in zip(operators, others, strict=True))
         case Check(subject, "has", (option,)):
-            return f"has({as_text(subject, naming)}, {_value(option)})"
+            return f"has({as_text(subject)}, {_value(option)})"
     return f"{within(node.subject, _rank(node) + 1)} {node.operator}{_values(node)}"
 
 
