@@ -43,8 +43,8 @@ class Formulas:
     @cached_property
     def redone(self) -> dict[str, str]:
         """The archive's own `compute`."""
-        reached = {name for use in self._uses for name in self._reached(use)}
-        names = [name for name in self._catalogue.study.compute if name in reached & self._can_be_redone]
+        redone = self._published & self._can_be_redone
+        names = [name for name in self._catalogue.study.compute if name in redone]
         return {name: as_text(without_spans(self._computations[name].expression)) for name in names}
 
     def inputs_in(self, use: Use) -> list[str]:

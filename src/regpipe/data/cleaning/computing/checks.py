@@ -37,12 +37,11 @@ def checked_words(inputs: Inputs, name: str, check: Check) -> Checked:
         match = matching.by_id(catalogue, rule, cases.ids)
         by_row = np.where(arrays.matching(cases.ids, "."), match.is_met, np.nan)
         return Checked(by_row[cases.rows], set(check.values), match.unmatched)
-    item = inputs.dataset.item_named(name)
-    cleaned = inputs.recoded(name, item)
+    column = inputs.uncoded(name, inputs.dataset.item_named(name))
+    cleaned = inputs.with_its_recode(column)
     cleaned.apply_range()
     if not cleaned.spec.levels:
         refuse_gap_marks(cleaned)
-    column = inputs.uncoded(name, item)
     match = matching.by_value(catalogue, column, rule, is_second_file=inputs.dataset.is_second_file)
     if check.must_match and match.unmatched and not inputs.dataset.is_second_file:
         word = check.values[0]

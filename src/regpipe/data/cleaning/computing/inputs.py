@@ -1,5 +1,6 @@
 """The variables that an expression names, in some cases: as numbers, as they were given, or as dates."""
 
+from copy import copy
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -82,11 +83,15 @@ class Inputs:
         return ColumnValues(self.catalogue, name, self.cases.take(chosen), item, made and made.take(chosen))
 
     def recoded(self, name: str, item: Item | None = None) -> ColumnValues:
-        column = self.uncoded(name, item)
+        return self.with_its_recode(self.uncoded(name, item))
+
+    def with_its_recode(self, uncoded: ColumnValues) -> ColumnValues:
+        """Leaves the cells of `uncoded` as they are."""
+        column = copy(uncoded)
         if not (self.dataset.is_second_file or column.is_made):
             refuse_run_together(column, self.catalogue.table)
         column.apply_recode()
-        self.note(name, column)
+        self.note(column.name, column)
         return column
 
     def note(self, name: str, column: ColumnValues | None = None) -> None:

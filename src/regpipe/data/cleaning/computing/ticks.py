@@ -19,11 +19,13 @@ def ticked(inputs: Inputs, name: str, option: str) -> np.ndarray:
     column = _as_typed(inputs, name)
     cells = column.cells
     answers = {entry: fold(cells.text(entry)) for entry in cells.filled()}
-    separator = _separator(set(answers.values()))
+    found_separator = _separator(set(answers.values()))
+    separator = found_separator or _SEPARATOR
     pattern = re.compile(rf"(?:^|{separator}){re.escape(fold(option))}(?:$|{separator})")
     has_option = cells.mask(entry for entry, answer in answers.items() if pattern.search(answer)) | cells.find(option)
     others = {answer for entry, answer in answers.items() if not has_option[entry]}
-    _refuse_unknown_separator(name, option, others, set(answers.values()))
+    if found_separator is None:
+        _refuse_unknown_separator(name, option, others)
     if not (has_option.any() or inputs.dataset.is_second_file):
         _refuse_slip(name, option, {piece for answer in others for piece in re.split(separator, answer)})
     return np.where(cells.blank, np.nan, has_option)[cells.codes]
@@ -44,18 +46,16 @@ def _as_typed(inputs: Inputs, name: str) -> ColumnValues:
     return column
 
 
-def _separator(answers: set[str]) -> str:
-    """Some tools put only a space between the options."""
+def _separator(answers: set[str]) -> str | None:
+    """Some tools put only a space between the options. None where no answer shows one."""
     if any(re.search(_SEPARATOR, answer) for answer in answers):
         return _SEPARATOR
     lists = [answer.split() for answer in answers if " " in answer]
     are_spaced = any(all(word in answers or word.isdigit() for word in words) for words in lists)
-    return " " if are_spaced else _SEPARATOR
+    return " " if are_spaced else None
 
 
-def _refuse_unknown_separator(name: str, option: str, others: set[str], answers: set[str]) -> None:
-    if _separator(answers) == " " or any(re.search(_SEPARATOR, answer) for answer in answers):
-        return
+def _refuse_unknown_separator(name: str, option: str, others: set[str]) -> None:
     for answer in sorted(others):
         if re.search(rf"(?<!\w){re.escape(fold(option))}(?!\w)", answer):
             raise refusal(
