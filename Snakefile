@@ -41,6 +41,7 @@ rule all:
 
 include: "workflow/rules/data.smk"
 include: "workflow/rules/statistics.smk"
+include: "workflow/rules/exports.smk"
 include: "workflow/rules/report.smk"
 
 

@@ -9,7 +9,7 @@ import pytest
 from ruamel.yaml import YAML
 
 from regpipe.commands.start import from_data
-from regpipe.study.schema import json_schema
+from regpipe.study.json_schema import json_schema
 from reports import assert_well_formed, document, page_one
 from support import pipeline, refusal, survey
 

@@ -4,8 +4,8 @@ import jsonschema
 import pytest
 from ruamel.yaml import YAML
 
+from regpipe.study.json_schema import json_schema
 from regpipe.study.load import load_study
-from regpipe.study.schema import json_schema
 from support import MODEL, ROOT, pipeline, problems, refusal, survey, write_study
 
 

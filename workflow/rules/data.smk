@@ -108,20 +108,3 @@ rule read_second_sample:
         mem_mb=study.memory_for_data,
     run:
         call("regpipe.stages.preparation.second_sample", output)
-
-
-rule export_scores:
-    """Saving scores: the scored data, as CSV."""
-    input:
-        scored=made_by("score"),
-    params:
-        only_with("case_data"),
-    output:
-        csv=update("results/models/{model}/scored.csv"),
-    log:
-        logged("export_scores", "model"),
-    priority: 0
-    resources:
-        mem_mb=study.memory_for_data,
-    run:
-        call("workflow/scripts/export_scores.py", output)

@@ -129,7 +129,7 @@ def verify(archive: Path, data: tuple[Path, ...]) -> None:
 @cli.command()
 def schema() -> None:
     """Print the JSON Schema of the study file."""
-    from regpipe.study.schema import json_schema
+    from regpipe.study.json_schema import json_schema
 
     click.echo(json_schema(), nl=False)
 

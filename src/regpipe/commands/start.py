@@ -10,8 +10,9 @@ from typing import Any
 from regpipe.errors import StudyError, refusal
 from regpipe.names import quote
 from regpipe.resources import ROOT, SCHEMA_FILE, STUDY_FILE
+from regpipe.study.json_schema import json_schema
 from regpipe.study.load import describe_problems
-from regpipe.study.schema import DataSpec, json_schema
+from regpipe.study.schema import DataSpec
 
 _RAW = Path("data/raw")
 
